@@ -1,0 +1,1 @@
+"""The qclust sidecar and its command line."""

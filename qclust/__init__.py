@@ -1,0 +1,7 @@
+"""Documents in, a labelled tree of clusters out."""
+
+from qclust.errors import InputError
+from qclust.options import Options
+from qclust.tree import Cluster, Tree
+
+__all__ = ["Cluster", "InputError", "Options", "Tree"]
