@@ -2,6 +2,7 @@
 
 from qclust.errors import InputError
 from qclust.options import Options
+from qclust.pipeline import cluster
 from qclust.tree import Cluster, Tree
 
-__all__ = ["Cluster", "InputError", "Options", "Tree"]
+__all__ = ["Cluster", "InputError", "Options", "Tree", "cluster"]

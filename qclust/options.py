@@ -21,7 +21,7 @@ MAX_BOOST = 100
 class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     fields: Annotated[Names, Meta(description="Dotted paths to read, with optional boosts, such as title^2.")] = ()
     max_chars: Annotated[
-        Annotated[int, Meta(ge=1, le=100_000)], Meta(description="Characters read from each document.")
+        Annotated[int, Meta(ge=1, le=100_000)], Meta(description="Characters read from each field.")
     ] = 2_000
     metric: Annotated[Metric, Meta(description="cosine finds topics; the others group similar records.")] = "cosine"
     vector_field: Annotated[Name | None, Meta(description="Cluster on the embeddings stored in this field.")] = None

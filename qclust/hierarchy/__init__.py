@@ -1,0 +1,1 @@
+"""From distances to a tree of groups, whatever the metric."""

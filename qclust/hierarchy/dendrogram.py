@@ -1,0 +1,52 @@
+"""A dendrogram as its drawing: the leaves from left to right, and the height at which each neighbouring pair joins.
+
+In this form every subtree is a slice, a cut is one comparison, and separate dendrograms join end to end.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+
+from qclust.options import Linkage
+
+
+@dataclass(frozen=True, slots=True)
+class Dendrogram:
+    points: np.ndarray  # (n,) point numbers
+    heights: np.ndarray  # (n - 1,) the distance at which points[i] and points[i + 1] come together
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @classmethod
+    def link(cls, points: np.ndarray, distances: np.ndarray, method: Linkage) -> Self:
+        """Hierarchical agglomerative clustering of `points`, given SciPy's condensed distances between them."""
+        n = len(points)
+        if n < 2:
+            return cls(points, np.empty(0))
+        merges = linkage(distances, method)
+        sizes = [1] * n + merges[:, 3].astype(int).tolist()
+        starts, seams = [0] * (2 * n - 1), [0] * (n - 1)
+        for merge, (left, right) in reversed(list(enumerate(merges[:, :2].astype(int).tolist()))):
+            starts[left] = starts[n + merge]
+            starts[right] = seams[merge] = starts[left] + sizes[left]
+        return cls(points[np.argsort(starts[:n])], merges[np.argsort(seams), 2])
+
+    @classmethod
+    def join(cls, parts: Sequence[Self], height: float) -> Self:
+        """One or more dendrograms under one root."""
+        heights = np.concatenate([piece for part in parts for piece in (part.heights, [height])])
+        return cls(np.concatenate([part.points for part in parts]), heights[:-1])
+
+    def cut(self, threshold: float) -> list[Self]:
+        """The largest subtrees that form at or below `threshold`."""
+        edges = [0, *(np.flatnonzero(self.heights > threshold) + 1).tolist(), len(self)]
+        return [type(self)(self.points[a:b], self.heights[a : b - 1]) for a, b in pairwise(edges) if a < b]
+
+    def select(self, positions: np.ndarray) -> Self:
+        """The dendrogram of only the leaves at these ascending positions, of which there is at least one."""
+        return type(self)(self.points[positions], np.maximum.reduceat(self.heights[: positions[-1]], positions[:-1]))

@@ -1,0 +1,49 @@
+"""Cluster extraction: from the hundreds of nodes of a dendrogram to the few worth showing (Bade et al., section 3)."""
+
+from qclust.hierarchy.dendrogram import Dendrogram
+from qclust.hierarchy.space import Group, Space
+from qclust.options import Options
+
+MIN_CLUSTER_SIZE = 2
+MIN_DEVIATION = 0.01  # of a node's top height; merges that differ by less can't be told apart
+MIN_SIZE_DIFFERENCE = 0.15  # of the parent's size; a larger child is nearly its parent
+
+
+def extract(space: Space, node: Dendrogram, options: Options, depth: int = 0) -> list[Group]:
+    """The groups directly inside `node`, each with its own."""
+    if depth == options.max_depth or len(node) < (2 if depth else 1):
+        return []
+    parts = _largest(space, _parts(space, node, options, depth), options)
+    if (
+        depth
+        and parts
+        and space.copies[parts[0].points].sum() > (1 - MIN_SIZE_DIFFERENCE) * space.copies[node.points].sum()
+    ):
+        # Such a child would add a level and say nothing, so its own children take its place.
+        return extract(space, parts[0], options, depth) if len(parts[0]) < len(node) else []
+    if depth and len(parts) < 2:
+        return []
+    return [Group(part.points, extract(space, part, options, depth + 1)) for part in parts]
+
+
+def sigma_cut(node: Dendrogram, p: float) -> list[Dendrogram]:
+    """The paper's rule, `sim_min + p·σ`, in distances: skip the merges within p deviations of the top one."""
+    if len(node) < 2:
+        return [node]
+    top, deviation = node.heights.max(), node.heights.std()
+    return node.cut(top - p * deviation) if deviation > MIN_DEVIATION * top else [node]
+
+
+def _parts(space: Space, node: Dendrogram, options: Options, depth: int) -> list[Dendrogram]:
+    if depth == 0 and options.threshold is not None:
+        return node.cut(options.threshold)
+    if options.granularity is not None:
+        return sigma_cut(node, options.granularity)
+    return space.split(node, depth)
+
+
+def _largest(space: Space, parts: list[Dendrogram], options: Options) -> list[Dendrogram]:
+    """The parts that are large enough, largest first, as many as are allowed."""
+    smallest = options.min_cluster_size or MIN_CLUSTER_SIZE
+    kept = [part for part in parts if len(part) >= smallest or space.copies[part.points].sum() >= smallest]
+    return sorted(kept, key=len, reverse=True)[: options.max_clusters or space.max_clusters]

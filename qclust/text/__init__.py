@@ -1,0 +1,1 @@
+"""Text as arrays of words: reading, tokens, languages, stems and word vectors."""

@@ -1,0 +1,1 @@
+"""Topics: weighted-cosine clusters of prose, labelled with phrases."""
