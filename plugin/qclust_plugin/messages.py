@@ -1,0 +1,141 @@
+"""An incoming call and its reply, as plain values that owe nothing to Flask."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from http.client import responses
+from typing import Any, Self
+from urllib.parse import parse_qsl, unquote
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+import msgspec
+
+from qclust_plugin.errors import HttpError, bad_request
+
+BLOCK = 256 * 1024
+MAX_DEPTH = 100
+
+# These describe one connection and stop at a proxy (RFC 9110, section 7.6.1).
+HOP_BY_HOP = frozenset(
+    "connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer transfer-encoding "
+    "upgrade".split()
+)
+
+
+class Call:
+    """A caller's request. Its body is read only on demand, and can be relayed whether or not it was."""
+
+    def __init__(self, environ: WSGIEnvironment, max_body_mb: int) -> None:
+        self.method: str = environ["REQUEST_METHOD"]
+        self.target: str = environ["RAW_URI"]  # path and query, exactly as sent
+        self.raw_path, _, self.raw_query = self.target.partition("?")
+        self.path = [unquote(part.encode("latin-1")) for part in self.raw_path.split("/") if part]
+        # The engine splits parameters at semicolons too, and the last of a name wins.
+        query = self.raw_query.encode("latin-1").decode(errors="replace").replace(";", "&")
+        self.params = dict(parse_qsl(query, keep_blank_values=True))
+        self.headers = _end_to_end(environ)  # by lower-case name, without Host and Content-Length
+        self.chunked = "HTTP_TRANSFER_ENCODING" in environ
+        self.length = int(environ.get("CONTENT_LENGTH") or 0)
+        # gunicorn's own read() gathers a body a kilobyte at a time, which would throttle bulk writes.
+        self._stream = getattr(environ["wsgi.input"], "reader", environ["wsgi.input"])
+        self._max_body_mb = max_body_mb
+        self._kept: list[bytes] = []
+        self._received = 0
+        self._body: bytes | None = None
+
+    def body(self) -> bytes:
+        """The whole body, decompressed. Raises a 413 past the limit, and a 400 if it can't be decompressed."""
+        if self._body is None:
+            limit = self._max_body_mb << 20
+            while max(self.length, self._received) <= limit and (block := self._receive()):
+                self._kept.append(block)
+            if max(self.length, self._received) <= limit:
+                self._kept = [b"".join(self._kept)]
+                self._body = _decompress(self._kept[0], self.headers.get("content-encoding", ""), limit + 1)
+        if self._body is None or len(self._body) > self._max_body_mb << 20:
+            reason = f"The body is over {self._max_body_mb} MB. Send less, or raise qclust's --max-body-mb."
+            raise HttpError(413, "content_too_long_exception", reason)
+        return self._body
+
+    def raw_body(self) -> Iterator[bytes]:
+        """The body as it was sent, block by block, of any size. It can be walked once."""
+        yield from filter(None, self._kept)
+        yield from iter(self._receive, b"")
+
+    def _receive(self) -> bytes:
+        try:
+            block = self._stream.read(BLOCK)
+        except OSError:
+            raise bad_request("The request's body was cut off or stalled. Send it again.") from None
+        self._received += len(block)
+        if not block and self._received < self.length:
+            raise bad_request("The request's body is shorter than its Content-Length. Send it again.")
+        return block
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A whole reply. Content-Length is set when it is sent."""
+
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
+
+    @classmethod
+    def json(cls, value: Any, status: int = 200) -> Self:
+        return cls(status, [("Content-Type", "application/json")], msgspec.json.encode(value))
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers if key.lower() == name.lower()), None)
+
+    def send(self, start_response: StartResponse) -> Iterable[bytes]:
+        headers = [(name, value) for name, value in self.headers if name.lower() != "content-length"]
+        start_response(status_line(self.status), [*headers, ("Content-Length", str(len(self.body)))])
+        return [self.body]
+
+
+def status_line(status: int) -> str:
+    return f"{status} {responses.get(status, 'Unknown')}"
+
+
+def parse_json(data: bytes) -> Any:
+    """A caller's JSON. Raises a 400 if it is malformed or nested too deep to be walked safely."""
+    too_deep = bad_request(f"The JSON is nested more than {MAX_DEPTH} levels deep. Flatten it.")
+    try:
+        value = msgspec.json.decode(data)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise HttpError(400, "parse_exception", f"The body is not valid JSON: {error}") from None
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        level = [inner for inner in level if isinstance(inner, dict | list)]
+        if not level:
+            return value
+        level = [inner for outer in level for inner in (outer.values() if isinstance(outer, dict) else outer)]
+    raise too_deep
+
+
+def _end_to_end(environ: WSGIEnvironment) -> dict[str, str]:
+    headers = {key[5:].lower().replace("_", "-"): value for key, value in environ.items() if key.startswith("HTTP_")}
+    if "CONTENT_TYPE" in environ:
+        headers["content-type"] = environ["CONTENT_TYPE"]
+    named = headers.get("connection", "").lower().replace(",", " ").split()
+    dropped = HOP_BY_HOP.union(named, ("host", "expect", "content-length"))
+    return {name: value for name, value in headers.items() if name not in dropped}
+
+
+def _decompress(data: bytes, encoding: str, at_most: int) -> bytes:
+    encoding = encoding.strip().lower().removeprefix("x-")
+    try:
+        if not data or encoding in ("", "identity"):
+            return data
+        if encoding == "gzip":
+            return gzip.GzipFile(fileobj=io.BytesIO(data)).read(at_most)
+        if encoding == "deflate":
+            return zlib.decompressobj().decompress(data, at_most)
+    except (OSError, EOFError, zlib.error):
+        pass
+    raise bad_request(f"The body can't be read as Content-Encoding [{encoding}]. Send valid gzip, deflate or neither.")

@@ -1,0 +1,187 @@
+"""The one place where callers' requests meet the engine.
+
+Requests are written to the socket here because HTTP libraries tidy the target, and a tidied `/docs/_doc/..`
+deletes an index. Nothing is ever sent twice: an idle connection is checked before use, not retried after.
+"""
+
+import re
+import select
+import socket
+import ssl
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from http.client import HTTPException, HTTPResponse, IncompleteRead
+from typing import Self
+from urllib.parse import urlsplit
+
+from qclust_plugin.errors import EngineError, bad_request
+from qclust_plugin.messages import BLOCK, HOP_BY_HOP, Call, Reply
+from qclust_plugin.settings import Settings
+
+CONNECT_SECONDS = 10
+IDLE_SECONDS = 30  # shorter than load balancers keep an idle connection, so that we close it first
+IDLE_CONNECTIONS = 128
+
+
+class Upstream:
+    def __init__(self, settings: Settings) -> None:
+        url = urlsplit(settings.upstream)
+        self._tls = ssl.create_default_context(cafile=settings.ca_cert) if url.scheme == "https" else None
+        self._address = (url.hostname, url.port or (443 if self._tls else 80))
+        self._host = url.netloc.rpartition("@")[2]
+        self._prefix = url.path.rstrip("/")
+        self._timeout = settings.upstream_timeout
+        self._idle: deque[tuple[float, socket.socket]] = deque()
+
+    def relay(self, call: Call) -> "Exchange":
+        """Pass a call on untouched, streaming its body."""
+        if call.chunked:
+            headers, body = {**call.headers, "transfer-encoding": "chunked"}, _chunked(call.raw_body())
+        elif call.length or call.method in ("POST", "PUT"):
+            headers, body = {**call.headers, "content-length": str(call.length)}, call.raw_body()
+        else:
+            headers, body = call.headers, iter(())
+        return self._start(call.method, call.target, headers, body)
+
+    def start(
+        self, call: Call, method: str, target: str, body: bytes = b"", headers: Mapping[str, str | None] | None = None
+    ) -> "Exchange":
+        """Send a request on the caller's behalf, and return without waiting, so that several can run side by side.
+
+        It has the caller's headers, credentials included, but neither it nor its reply is compressed.
+        `headers` replaces them by lower-case name, and None removes one. `target` must be percent-encoded.
+        """
+        merged = {**call.headers, "content-encoding": None, "accept-encoding": None, **(headers or {})}
+        merged["content-length"] = str(len(body))
+        return self._start(method, target, {k: v for k, v in merged.items() if v is not None}, iter((body,)))
+
+    def send(
+        self, call: Call, method: str, target: str, body: bytes = b"", headers: Mapping[str, str | None] | None = None
+    ) -> Reply:
+        """Like `start`, but wait for the whole reply."""
+        return self.start(call, method, target, body, headers).reply()
+
+    def _start(self, method: str, target: str, headers: Mapping[str, str], body: Iterator[bytes]) -> "Exchange":
+        lines = [f"{method} {self._prefix}{target} HTTP/1.1", f"host: {self._host}"]
+        lines += [f"{name}: {value}" for name, value in headers.items()]
+        if not re.fullmatch(r"/[!-\xff]*", target) or re.search(r"[\r\n\0]", "".join(lines)):
+            raise bad_request("The request's path or headers hold characters that must be percent-encoded.")
+        # The first block is read before a connection is taken, so a slow caller holds none.
+        opening = "\r\n".join([*lines, "", ""]).encode("latin-1") + next(body, b"")
+        exchange = Exchange(self, self._connection(), method)
+        exchange.write(opening, body)
+        return exchange
+
+    def _connection(self) -> socket.socket:
+        with suppress(IndexError):
+            while True:
+                since, connection = self._idle.pop()
+                if time.monotonic() - since < IDLE_SECONDS and not _readable(connection):
+                    return connection
+                connection.close()
+        try:
+            connection = socket.create_connection(self._address, CONNECT_SECONDS)
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            if self._tls:
+                connection = self._tls.wrap_socket(connection, server_hostname=self._address[0])
+        except OSError as error:
+            fix = "--ca-cert" if isinstance(error, ssl.SSLCertVerificationError) else "--upstream"
+            reason = f"qclust can't reach the engine at {self._host}: {error}. Check the engine and qclust's {fix}."
+            raise EngineError(502, "engine_unreachable_exception", reason) from None
+        connection.settimeout(self._timeout)
+        return connection
+
+    def release(self, connection: socket.socket) -> None:
+        """Keep a connection whose exchange is complete for the next one."""
+        self._idle.append((time.monotonic(), connection))
+        if len(self._idle) > IDLE_CONNECTIONS:
+            with suppress(IndexError):
+                self._idle.popleft()[1].close()
+
+
+class Exchange:
+    """A request that is under way. Read its `reply`, or its `head` and then iterate over its body, or close it."""
+
+    def __init__(self, upstream: Upstream, connection: socket.socket, method: str) -> None:
+        self._upstream = upstream
+        self._connection: socket.socket | None = connection
+        self._response = HTTPResponse(connection, method=method)
+        self._sent = self._received = False
+
+    def write(self, opening: bytes, rest: Iterable[bytes]) -> None:
+        assert self._connection
+        # The engine may refuse a request, with a 401 or 413, and hang up before its end. That reply is still to be read.
+        with self._guard(), suppress(ConnectionError, ssl.SSLEOFError):
+            self._connection.sendall(opening)
+            for block in rest:
+                self._connection.sendall(block)
+            self._sent = True
+
+    def head(self) -> tuple[int, list[tuple[str, str]]]:
+        """Wait for the reply's status and end-to-end headers."""
+        with self._guard():
+            self._response.begin()
+        headers = self._response.getheaders()
+        return self._response.status, [(name, value) for name, value in headers if name.lower() not in HOP_BY_HOP]
+
+    def __iter__(self) -> Iterator[bytes]:
+        """The reply's body as it arrives. Raises EngineError if it stops short."""
+        with self._guard():
+            while block := self._response.read1(BLOCK):
+                yield block
+            if self._response.length:
+                raise IncompleteRead(b"")
+        self._received = True
+        self.close()
+
+    def reply(self) -> Reply:
+        """Wait for the whole reply, whatever its status."""
+        return Reply(*self.head(), b"".join(self))
+
+    def close(self) -> None:
+        """Hanging up on an unfinished search makes the engine cancel it."""
+        connection, self._connection = self._connection, None
+        if connection:
+            self._response.close()
+            if self._sent and self._received and not self._response.will_close:
+                self._upstream.release(connection)
+            else:
+                connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        """Drop the connection on any failure, and say what the caller can know about the request."""
+        unknown = "The request may have been carried out; qclust did not send it again."
+        try:
+            yield
+        except BaseException as error:
+            self.close()
+            if isinstance(error, TimeoutError):
+                reason = f"The engine was silent for longer than qclust's --upstream-timeout. {unknown}"
+                raise EngineError(504, "engine_timeout_exception", reason) from None
+            if isinstance(error, OSError | HTTPException):
+                reason = f"The engine hung up before it had sent a whole HTTP reply. {unknown}"
+                raise EngineError(502, "engine_disconnected_exception", reason) from None
+            raise
+
+
+def _readable(connection: socket.socket) -> bool:
+    """An idle connection has something to read only when the engine has closed it."""
+    poller = select.poll()
+    poller.register(connection, select.POLLIN)
+    return bool(poller.poll(0))
+
+
+def _chunked(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    for block in blocks:
+        yield b"%x\r\n%b\r\n" % (len(block), block)
+    yield b"0\r\n\r\n"
