@@ -1,0 +1,43 @@
+"""A tree of clusters, drawn for the terminal."""
+
+import re
+from collections.abc import Callable
+
+from rich.text import Text
+from rich.tree import Tree as Drawing
+
+from qclust import Cluster, Tree
+
+EXAMPLES = 3
+
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
+
+
+def draw(tree: Tree, title: str, describe: Callable[[int], str] | None = None) -> Drawing:
+    """Print the result with rich. With `describe`, which spells out a row, each leaf shows its first few members."""
+    drawing = Drawing(line(title, "bold"), guide_style="dim")
+    for cluster in tree.clusters:
+        _add(drawing, cluster, describe)
+    if tree.other:
+        drawing.add(heading("Other", len(tree.other), "italic"))
+    return drawing
+
+
+def heading(label: str, count: int, style: str = "bold") -> Text:
+    """The count comes first, where a long label can't push it off the screen."""
+    text = line("")
+    return text.append(f"{count:,} ", "cyan").append(line(label, style))
+
+
+def line(text: str, style: str = "") -> Text:
+    """Users' text on one line, with no markup or terminal escape in it taking effect."""
+    return Text(_UNPRINTABLE.sub(" ", text), style, no_wrap=True, overflow="ellipsis")
+
+
+def _add(parent: Drawing, cluster: Cluster, describe: Callable[[int], str] | None) -> None:
+    branch = parent.add(heading(cluster.label, len(cluster.members)))
+    for child in cluster.children:
+        _add(branch, child, describe)
+    if describe and not cluster.children:
+        for row in cluster.members[:EXAMPLES]:
+            branch.add(line(describe(row), "dim"))
