@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, unquote
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import msgspec
+from gunicorn.http.errors import ParseException
 
 from qclust_plugin.errors import HttpError, bad_request
 
@@ -19,8 +20,17 @@ MAX_DEPTH = 100
 
 # These describe one connection and stop at a proxy (RFC 9110, section 7.6.1).
 HOP_BY_HOP = frozenset(
-    "connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer transfer-encoding "
-    "upgrade".split()
+    [
+        "connection",
+        "keep-alive",
+        "proxy-authenticate",
+        "proxy-authorization",
+        "proxy-connection",
+        "te",
+        "trailer",
+        "transfer-encoding",
+        "upgrade",
+    ]
 )
 
 
@@ -38,8 +48,8 @@ class Call:
         self.headers = _end_to_end(environ)  # by lower-case name, without Host and Content-Length
         self.chunked = "HTTP_TRANSFER_ENCODING" in environ
         self.length = int(environ.get("CONTENT_LENGTH") or 0)
-        # gunicorn's own read() gathers a body a kilobyte at a time, which would throttle bulk writes.
-        self._stream = getattr(environ["wsgi.input"], "reader", environ["wsgi.input"])
+        self.socket = environ.get("gunicorn.socket")
+        self._stream = environ["wsgi.input"]
         self._max_body_mb = max_body_mb
         self._kept: list[bytes] = []
         self._received = 0
@@ -67,8 +77,8 @@ class Call:
     def _receive(self) -> bytes:
         try:
             block = self._stream.read(BLOCK)
-        except OSError:
-            raise bad_request("The request's body was cut off or stalled. Send it again.") from None
+        except (OSError, ParseException):
+            raise bad_request("The request's body stalled or was cut off. Send it again.") from None
         self._received += len(block)
         if not block and self._received < self.length:
             raise bad_request("The request's body is shorter than its Content-Length. Send it again.")

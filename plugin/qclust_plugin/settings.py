@@ -16,9 +16,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     workers: Annotated[int, Meta(ge=1, description="Server processes.")] = min(os.cpu_count() or 1, 4)
     connections: Annotated[int, Meta(ge=1, description="Connections that each worker holds at once.")] = 2_000
     clusterings: Annotated[int, Meta(ge=1, description="Clusterings that each worker runs at once.")] = 2
-    time_budget: Annotated[float, Meta(gt=0, description="Seconds a clustering may take, waiting included.")] = 10.0
+    time_budget: Annotated[
+        float, Meta(gt=0, le=3_600, description="Seconds a clustering may take, waiting included.")
+    ] = 10.0
     upstream_timeout: Annotated[
-        float | None, Meta(description="Seconds of silence from the engine before a 504. No limit unless given.")
+        Annotated[float, Meta(gt=0, le=86_400)] | None,
+        Meta(description="Seconds of silence from the engine before a 504. No limit unless given."),
     ] = None
     max_body_mb: Annotated[
         int, Meta(ge=1, description="Largest request body that qclust reads, after decompression.")

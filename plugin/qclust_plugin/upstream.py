@@ -16,7 +16,8 @@ from http.client import HTTPException, HTTPResponse, IncompleteRead
 from typing import Self
 from urllib.parse import urlsplit
 
-from qclust_plugin.errors import EngineError, bad_request
+from qclust_plugin import metrics
+from qclust_plugin.errors import EngineError, HttpError, bad_request
 from qclust_plugin.messages import BLOCK, HOP_BY_HOP, Call, Reply
 from qclust_plugin.settings import Settings
 
@@ -43,7 +44,7 @@ class Upstream:
             headers, body = {**call.headers, "content-length": str(call.length)}, call.raw_body()
         else:
             headers, body = call.headers, iter(())
-        return self._start(call.method, call.target, headers, body)
+        return self._start(call, call.method, call.target, headers, body)
 
     def start(
         self, call: Call, method: str, target: str, body: bytes = b"", headers: Mapping[str, str | None] | None = None
@@ -55,7 +56,7 @@ class Upstream:
         """
         merged = {**call.headers, "content-encoding": None, "accept-encoding": None, **(headers or {})}
         merged["content-length"] = str(len(body))
-        return self._start(method, target, {k: v for k, v in merged.items() if v is not None}, iter((body,)))
+        return self._start(call, method, target, {k: v for k, v in merged.items() if v is not None}, iter((body,)))
 
     def send(
         self, call: Call, method: str, target: str, body: bytes = b"", headers: Mapping[str, str | None] | None = None
@@ -63,14 +64,16 @@ class Upstream:
         """Like `start`, but wait for the whole reply."""
         return self.start(call, method, target, body, headers).reply()
 
-    def _start(self, method: str, target: str, headers: Mapping[str, str], body: Iterator[bytes]) -> "Exchange":
+    def _start(
+        self, call: Call, method: str, target: str, headers: Mapping[str, str], body: Iterator[bytes]
+    ) -> "Exchange":
         lines = [f"{method} {self._prefix}{target} HTTP/1.1", f"host: {self._host}"]
         lines += [f"{name}: {value}" for name, value in headers.items()]
         if not re.fullmatch(r"/[!-\xff]*", target) or re.search(r"[\r\n\0]", "".join(lines)):
             raise bad_request("The request's path or headers hold characters that must be percent-encoded.")
         # The first block is read before a connection is taken, so a slow caller holds none.
         opening = "\r\n".join([*lines, "", ""]).encode("latin-1") + next(body, b"")
-        exchange = Exchange(self, self._connection(), method)
+        exchange = Exchange(self, self._connection(), method, call.socket)
         exchange.write(opening, body)
         return exchange
 
@@ -78,7 +81,9 @@ class Upstream:
         with suppress(IndexError):
             while True:
                 since, connection = self._idle.pop()
-                if time.monotonic() - since < IDLE_SECONDS and not _readable(connection):
+                # An idle connection has something to read only when the engine has closed it.
+                if time.monotonic() - since < IDLE_SECONDS and not _readable([connection], 0):
+                    connection.settimeout(self._timeout)
                     return connection
                 connection.close()
         try:
@@ -90,7 +95,7 @@ class Upstream:
         except OSError as error:
             fix = "--ca-cert" if isinstance(error, ssl.SSLCertVerificationError) else "--upstream"
             reason = f"qclust can't reach the engine at {self._host}: {error}. Check the engine and qclust's {fix}."
-            raise EngineError(502, "engine_unreachable_exception", reason) from None
+            raise _failure(502, "engine_unreachable_exception", reason) from None
         connection.settimeout(self._timeout)
         return connection
 
@@ -105,27 +110,36 @@ class Upstream:
 class Exchange:
     """A request that is under way. Read its `reply`, or its `head` and then iterate over its body, or close it."""
 
-    def __init__(self, upstream: Upstream, connection: socket.socket, method: str) -> None:
+    def __init__(
+        self, upstream: Upstream, connection: socket.socket, method: str, caller: socket.socket | None
+    ) -> None:
         self._upstream = upstream
-        self._connection: socket.socket | None = connection
+        self._connection = connection
+        self._caller = caller
         self._response = HTTPResponse(connection, method=method)
-        self._sent = self._received = False
+        self._sent = self._received = self._closed = False
 
     def write(self, opening: bytes, rest: Iterable[bytes]) -> None:
-        assert self._connection
-        # The engine may refuse a request, with a 401 or 413, and hang up before its end. That reply is still to be read.
+        # The engine may refuse a request, as with a 413, and hang up before its end. That reply is still to be read.
         with self._guard(), suppress(ConnectionError, ssl.SSLEOFError):
             self._connection.sendall(opening)
             for block in rest:
                 self._connection.sendall(block)
             self._sent = True
 
-    def head(self) -> tuple[int, list[tuple[str, str]]]:
+    def head(self, timeout: float | None = None) -> tuple[int, list[tuple[str, str]]]:
         """Wait for the reply's status and end-to-end headers."""
         with self._guard():
+            self._connection.settimeout(timeout or self._connection.gettimeout())
+            self._watch_caller()
             self._response.begin()
         headers = self._response.getheaders()
         return self._response.status, [(name, value) for name, value in headers if name.lower() not in HOP_BY_HOP]
+
+    @property
+    def length(self) -> int | None:
+        """Bytes of the reply's body that are still to come, if the engine has said."""
+        return self._response.length
 
     def __iter__(self) -> Iterator[bytes]:
         """The reply's body as it arrives. Raises EngineError if it stops short."""
@@ -143,19 +157,28 @@ class Exchange:
 
     def close(self) -> None:
         """Hanging up on an unfinished search makes the engine cancel it."""
-        connection, self._connection = self._connection, None
-        if connection:
+        if not self._closed:
+            self._closed = True
             self._response.close()
             if self._sent and self._received and not self._response.will_close:
-                self._upstream.release(connection)
+                self._upstream.release(self._connection)
             else:
-                connection.close()
+                self._connection.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _watch_caller(self) -> None:
+        """Wait for the engine, but give up when the caller does, as the engine itself would."""
+        if self._caller:
+            ready = _readable([self._connection, self._caller], self._connection.gettimeout())
+            if not ready:
+                raise TimeoutError
+            if ready == [self._caller] and _hung_up(self._caller):
+                raise HttpError(499, "caller_disconnected_exception", "The caller hung up before the engine replied.")
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
@@ -167,18 +190,31 @@ class Exchange:
             self.close()
             if isinstance(error, TimeoutError):
                 reason = f"The engine was silent for longer than qclust's --upstream-timeout. {unknown}"
-                raise EngineError(504, "engine_timeout_exception", reason) from None
+                raise _failure(504, "engine_timeout_exception", reason) from None
             if isinstance(error, OSError | HTTPException):
                 reason = f"The engine hung up before it had sent a whole HTTP reply. {unknown}"
-                raise EngineError(502, "engine_disconnected_exception", reason) from None
+                raise _failure(502, "engine_disconnected_exception", reason) from None
             raise
 
 
-def _readable(connection: socket.socket) -> bool:
-    """An idle connection has something to read only when the engine has closed it."""
+def _failure(status: int, kind: str, reason: str) -> EngineError:
+    metrics.ENGINE_FAILURES.labels(kind).inc()
+    return EngineError(status, kind, reason)
+
+
+def _readable(connections: list[socket.socket], seconds: float | None) -> list[socket.socket]:
     poller = select.poll()
-    poller.register(connection, select.POLLIN)
-    return bool(poller.poll(0))
+    for connection in connections:
+        poller.register(connection, select.POLLIN)
+    ready = dict(poller.poll(seconds and seconds * 1000))
+    return [connection for connection in connections if connection.fileno() in ready]
+
+
+def _hung_up(readable: socket.socket) -> bool:
+    try:
+        return not readable.recv(1, socket.MSG_PEEK)
+    except ConnectionError:
+        return True
 
 
 def _chunked(blocks: Iterable[bytes]) -> Iterator[bytes]:

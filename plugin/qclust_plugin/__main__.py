@@ -1,0 +1,3 @@
+from qclust_plugin.cli import main
+
+main(prog_name="qclust")

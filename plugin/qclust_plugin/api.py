@@ -1,0 +1,89 @@
+"""qclust's own routes, under /_qclust/. Errors are left to the app, which gives them Elasticsearch's shape."""
+
+from importlib.metadata import version
+
+import msgspec
+from flask import Flask, Response, request
+from prometheus_client import CONTENT_TYPE_LATEST
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+import qclust
+from qclust_plugin import metrics
+from qclust_plugin.errors import EngineError, HttpError, bad_request
+from qclust_plugin.messages import Call, parse_json
+from qclust_plugin.sidecar import Sidecar
+
+MAX_DOCS = 10_000
+HEALTH_SECONDS = 3
+
+
+def create_api(sidecar: Sidecar) -> Flask:
+    api = Flask(__name__, static_folder=None)
+    api.config["PROPAGATE_EXCEPTIONS"] = True
+    qclust_version = version("qclust")
+
+    @api.post("/_qclust/cluster")
+    def cluster() -> Response:
+        return json_response(sidecar.clusterer.run(_cluster_json, current_call().body()))
+
+    @api.get("/_qclust/health")
+    def health() -> Response:
+        problem = _engine_problem(sidecar) or (None if sidecar.clusterer.ready.is_set() else "qclust is warming up.")
+        state = {"status": "unavailable", "reason": problem} if problem else {"status": "ok"}
+        return json_response(msgspec.json.encode({**state, "version": qclust_version}), 503 if problem else 200)
+
+    @api.get("/_qclust/metrics")
+    def scrape() -> Response:
+        return Response(metrics.exposition(), content_type=CONTENT_TYPE_LATEST)
+
+    @api.errorhandler(HTTPException)
+    def no_route(error: HTTPException) -> Response:
+        if isinstance(error, MethodNotAllowed):
+            methods = ", ".join(sorted(error.valid_methods or ()))
+            fix, headers = f"Use one of: {methods}.", {"Allow": methods}
+        else:
+            fix, headers = f"Its routes are: {', '.join(sorted({rule.rule for rule in api.url_map.iter_rules()}))}.", {}
+        reason = f"qclust can't answer [{request.method} {request.path}]. {fix}"
+        refusal = HttpError(error.code or 400, "no_handler_found_exception", reason)
+        response = json_response(msgspec.json.encode(refusal.to_dict()), refusal.status)
+        response.headers.update(headers)
+        return response
+
+    @api.after_request
+    def pass_product_check(response: Response) -> Response:
+        # Elastic's clients refuse any reply without this header, and only they ask for the vendor media type.
+        if "vnd.elasticsearch" in request.headers.get("Accept", ""):
+            response.headers["X-Elastic-Product"] = "Elasticsearch"
+        return response
+
+    return api
+
+
+def current_call() -> Call:
+    """The call being answered. Read its body from here, never from Flask, so that the limits apply."""
+    return request.environ["qclust.call"]
+
+
+def json_response(body: bytes, status: int = 200) -> Response:
+    return Response(body, status, content_type="application/json")
+
+
+def _cluster_json(body: bytes) -> bytes:
+    options = parse_json(body)
+    docs = options.pop("docs", None) if isinstance(options, dict) else None
+    if not isinstance(docs, list):
+        raise bad_request('The body needs [docs], a list of strings or objects: {"docs": ["one text", "another"]}.')
+    if len(docs) > MAX_DOCS:
+        raise bad_request(f"[docs] holds {len(docs)} documents. Send at most {MAX_DOCS}.")
+    return msgspec.json.encode(qclust.cluster(docs, **msgspec.structs.asdict(qclust.Options.parse(options))))
+
+
+def _engine_problem(sidecar: Sidecar) -> str | None:
+    """Any reply below 500 will do: a 401 from a secured engine shows that it is up."""
+    try:
+        with sidecar.upstream.start(current_call(), "HEAD", "/") as exchange:
+            status, _ = exchange.head(HEALTH_SECONDS)
+            list(exchange)
+    except EngineError as error:
+        return error.reason if error.status == 502 else f"The engine did not answer in {HEALTH_SECONDS} s."
+    return f"The engine answered with status {status}." if status >= 500 else None

@@ -1,0 +1,128 @@
+"""Runs the app under gunicorn, with a thread for each busy connection."""
+
+import errno
+import logging
+import os
+import resource
+import shutil
+import socket
+import struct
+import tempfile
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from gunicorn.app.base import BaseApplication
+from gunicorn.http.errors import ParseException
+from gunicorn.util import close_graceful
+from gunicorn.workers.gthread import TConn, ThreadWorker
+
+from qclust import InputError
+from qclust_plugin.errors import HttpError, trace
+from qclust_plugin.messages import status_line
+from qclust_plugin.settings import Settings
+
+STALL_SECONDS = 60
+DRAIN_SECONDS = 30
+KEEP_ALIVE_SECONDS = 620  # longer than clients and load balancers keep an idle connection, so that they close it first
+
+
+def serve(settings: Settings) -> None:
+    """Serve until a signal says to stop, then exit the process."""
+    _check_address(settings)
+    with suppress(ValueError):  # macOS refuses its own "unlimited"
+        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    logging.basicConfig(format="[%(asctime)s] [%(process)d] [%(levelname)s] %(message)s")
+    logging.getLogger("qclust").setLevel(logging.INFO)
+
+    # prometheus_client reads this when it is imported, so everything that counts is imported after.
+    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="qclust-metrics-")
+    master = os.getpid()
+    try:
+        from qclust_plugin import search
+
+        getattr(search, "check", id)(settings)
+        Server(settings).run()
+    finally:
+        if os.getpid() == master:  # forked workers leave through here too
+            shutil.rmtree(folder)
+
+
+class Server(BaseApplication):
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        super().__init__()
+
+    def load_config(self) -> None:
+        settings = self.settings
+        address = f"[{settings.host}]:{settings.port}" if ":" in settings.host else f"{settings.host}:{settings.port}"
+        greeting = f"qclust listens on http://{address}, in front of {settings.upstream}"
+        config = {
+            "bind": address,
+            "workers": settings.workers,
+            "worker_class": Worker,
+            "worker_connections": settings.connections + 1,  # gunicorn sets one aside
+            "keepalive": KEEP_ALIVE_SECONDS,
+            "graceful_timeout": DRAIN_SECONDS,
+            # Above what the engine takes by default (4 KB and 16 KB), so that the engine is the one to refuse.
+            "limit_request_line": 8_190,
+            "limit_request_field_size": 65_536,
+            "limit_request_fields": 256,
+            "forwarder_headers": "",
+            "secure_scheme_headers": {},
+            "control_socket_disable": True,
+            "loglevel": "warning",
+            "when_ready": lambda _: logging.getLogger("qclust").info(greeting),
+        }
+        for name, value in config.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from qclust_plugin.app import App
+
+        return App(self.settings)
+
+
+class Worker(ThreadWorker):
+    """gunicorn's threaded worker, changed so that no connection can make another wait."""
+
+    def get_thread_pool(self) -> ThreadPoolExecutor:
+        # Threads are made only when all are busy. With one for every connection, slow callers can't use them up.
+        return ThreadPoolExecutor(self.worker_connections)
+
+    def handle(self, conn: TConn) -> Any:
+        if not conn.initialized:
+            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+                conn.sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STALL_SECONDS, 0))
+        keep = super().handle(conn)
+        if not keep:
+            close_graceful(conn.sock)  # waits for the caller, so it is done here and not on the thread that accepts
+        return keep
+
+    def finish_request(self, conn: TConn, done: Future[Any]) -> None:
+        if conn.sock.fileno() < 0:
+            self.nr_conns -= 1
+        else:
+            super().finish_request(conn, done)
+
+    def handle_error(self, request: Any, client: socket.socket, address: Any, error: Exception) -> None:
+        """gunicorn would answer in HTML, and log the URL or header at fault, which may hold a secret."""
+        if isinstance(error, ParseException):
+            refusal = HttpError(400, "illegal_argument_exception", f"The request is not valid HTTP: {error}")
+        else:
+            self.log.error("A request failed\n%s", trace(error))
+            refusal = HttpError(500, "qclust_exception", "qclust failed. Its log has the details.")
+        body = msgspec.json.encode(refusal.to_dict())
+        head = f"HTTP/1.1 {status_line(refusal.status)}\r\nConnection: close\r\nContent-Type: application/json\r\n"
+        with suppress(OSError):
+            client.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+
+
+def _check_address(settings: Settings) -> None:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        socket.create_server((settings.host, settings.port), family=family).close()
+    except OSError as error:
+        cause, flag = ("it is in use", "--port") if error.errno == errno.EADDRINUSE else (error, "--host or --port")
+        raise InputError(f"Can't listen on {settings.host}:{settings.port}: {cause}. Choose another {flag}.") from None
