@@ -27,7 +27,8 @@ def opened(value: Any) -> Any:
 def open_at(reply: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
     """The object at a path, opened in place for editing and made if it's missing."""
     for key in keys:
-        reply[key] = reply = opened(reply.get(key, {}))
+        reply[key] = opened(reply.get(key, {}))
+        reply = reply[key]
     return reply
 
 

@@ -1,0 +1,89 @@
+"""From a sample to buckets: the one place that clusters, and the one that gives a bucket its filter and count."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+
+import qclust
+from qclust_plugin.search.fields import Fields
+from qclust_plugin.search.hits import Hit, documents, read_page
+from qclust_plugin.search.options import AggregationOptions
+from qclust_plugin.search.queries import Json, any_of
+
+SEPARATOR = " > "
+EXAMPLES = 3
+
+
+class Selection(msgspec.Struct, frozen=True):
+    """Some of a search's matches."""
+
+    doc_count: int
+    filter: Json
+
+
+class Bucket(msgspec.Struct, frozen=True, kw_only=True):
+    key: str  # the labels from the top level down, unique in the tree
+    label: str
+    terms: list[str]
+    members: Selection
+    examples: list[Json]
+    folder: str | None
+    children: list["Bucket"]
+
+
+class Buckets(msgspec.Struct, frozen=True, kw_only=True):
+    top: list[Bucket] = []
+    other: Selection
+    fields: list[str] = []
+
+
+def walk(buckets: list[Bucket]) -> Iterator[Bucket]:
+    for bucket in buckets:
+        yield bucket
+        yield from walk(bucket.children)
+
+
+def grow(reply: bytes, indices: str, fields: Fields, options: AggregationOptions) -> Buckets:
+    """Cluster the hits in the engine's reply. This runs in a clustering process."""
+    hits = read_page(reply).hits.hits
+    docs = documents(hits, fields)
+    for name in options.named_fields():
+        docs[0].setdefault(name, None)  # it's in the mapping, so it's no slip if these hits lack it
+    tree = qclust.cluster(docs, **options.for_library())
+    keys: set[str] = set()
+
+    def bucket(cluster: qclust.Cluster, above: str) -> Bucket:
+        key, copy = above + cluster.label, 1
+        while key in keys:  # a label may hold the separator
+            copy += 1
+            key = f"{above}{cluster.label} ({copy})"
+        keys.add(key)
+        members = [hits[row] for row in cluster.members]
+        return Bucket(
+            key=key,
+            label=cluster.label,
+            terms=cluster.terms,
+            members=select(members, indices),
+            examples=[{"_index": hit.index, "_id": hit.id} for hit in members[:EXAMPLES]],
+            folder=cluster.folder,
+            children=[bucket(child, key + SEPARATOR) for child in cluster.children],
+        )
+
+    other = select([hits[row] for row in tree.other], indices)
+    return Buckets(top=[bucket(cluster, "") for cluster in tree.clusters], other=other, fields=tree.fields)
+
+
+def select(hits: Sequence[Hit], indices: str) -> Selection:
+    """Exactly these hits of a search on `indices`. An id alone does that only where a single index was searched."""
+    ids = defaultdict(list)
+    for hit in hits:
+        ids[hit.index].append(hit.id)
+    if ids.keys() <= {indices}:
+        return Selection(len(hits), _ids(ids[indices]))
+    clauses = [{"bool": {"filter": [{"term": {"_index": index}}, _ids(ids[index])]}} for index in sorted(ids)]
+    return Selection(len(hits), any_of(clauses))
+
+
+def _ids(values: Iterable[str]) -> Json:
+    return {"ids": {"values": list(values)}}

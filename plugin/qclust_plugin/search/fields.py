@@ -1,0 +1,130 @@
+"""Which fields a sample may read, and the ways to ask the engine for them."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import msgspec
+
+from qclust import InputError
+from qclust_plugin.search.engine import Search
+from qclust_plugin.search.options import AggregationOptions, IndexRules
+from qclust_plugin.search.queries import Json, as_object, listed
+from qclust_plugin.search.raw import matches
+
+HIGHLIGHT = "highlight."
+PASSAGES = {"number_of_fragments": 4, "fragment_size": 160, "no_match_size": 320, "require_field_match": False}
+MAX_ANALYZED = 999_999  # the highlighter refuses longer text unless it's told to stop short of a million
+MAX_DOC_VALUES = 100  # the engine's limit on `docvalue_fields`
+
+TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text", "semantic_text"}
+VALUE_TYPES = {"keyword", "constant_keyword", "wildcard", "boolean", "date", "date_nanos", "ip"}
+VALUE_TYPES |= {"long", "unsigned_long", "integer", "short", "byte", "double", "float", "half_float", "scaled_float"}
+
+
+class Fields(msgspec.Struct, frozen=True, kw_only=True):
+    """The fields that options name, and those that the library may choose among. Patterns cover what is below them."""
+
+    named: list[str]
+    passages: list[str]  # FIELD, for each `highlight.FIELD`
+    includes: list[str]
+    excludes: list[str]
+    parents: list[str]  # `title`, where `title.english` is searched. It counts only if it holds a value itself.
+    allowed: list[list[str]]  # a field must be in each of these
+
+    @classmethod
+    def of(cls, search: Search, searched: list[str], options: AggregationOptions, rules: list[IndexRules]) -> Self:
+        includes, excludes = ([], []) if options.fields else _visible(search, searched)
+        return cls(
+            named=[name for name in options.named_fields() if not name.startswith(HIGHLIGHT)],
+            passages=[name.removeprefix(HIGHLIGHT) for name in options.named_fields() if name.startswith(HIGHLIGHT)],
+            includes=includes,
+            excludes=excludes,
+            parents=[name.rpartition(".")[0] for name in includes if "." in name.strip(".") and name in searched],
+            allowed=[each.allowed_fields for each in rules if each.allowed_fields is not None],
+        )
+
+    def require_allowed(self) -> None:
+        for name in self.named + self.passages:
+            for allowed in self.allowed:
+                if not _covers(allowed, name):
+                    raise InputError(f"Field [{name}] may not be clustered here. Choose from: {', '.join(allowed)}.")
+
+    def keeps(self, path: str) -> bool:
+        if _covers(self.named, path):
+            return True
+        visible = (path in self.parents or _covers(self.includes, path)) and not _covers(self.excludes, path)
+        return visible and all(_covers(allowed, path) for allowed in self.allowed)
+
+    def keeps_all(self) -> bool:
+        return "*" in self.includes and not (self.excludes or self.allowed)
+
+    def from_source(self, others: Iterable[str] = ()) -> Json:
+        """The usual way: `_source`, with `others` from the `fields` API, which knows aliases and sub-fields."""
+        includes = self.allowed[0] if "*" in self.includes and self.allowed else self.includes + self.parents
+        excludes = [pattern for pattern in self.excludes if not any(_covers([pattern], name) for name in self.named)]
+        source = {"includes": includes + self.named, "excludes": excludes} if includes or self.named else False
+        # Any filter makes the engine parse and rewrite each document.
+        fetch: Json = {"_source": True if self.keeps_all() else source} | self._highlight({})
+        return fetch | ({"fields": others} if (others := list(others)) else {})
+
+    def shortened(self, types: dict[str, Json], max_chars: int) -> Json:
+        """For documents too large to fetch whole: the highlighter returns only the start of each text."""
+        kept = self._leaves(types)
+        texts = [name for name in kept if types[name].keys() & TEXT_TYPES]
+        rest = [name for name in kept if name not in texts and "binary" not in types[name]]
+        start = {"highlight_query": {"match_none": {}}, "no_match_size": max_chars, "max_analyzed_offset": max_chars}
+        return {"_source": rest or False} | self._highlight(dict.fromkeys(texts, start))
+
+    def without_source(self, types: dict[str, Json]) -> Json:
+        """For indices with `_source` off: stored fields and doc values, beside the `_source` of any other index."""
+        kept = self._leaves(types)
+        values = [
+            name
+            for name in kept
+            if all(kind in VALUE_TYPES and caps["aggregatable"] for kind, caps in types[name].items())
+        ]
+        fetch = {"stored_fields": [name for name in kept if name not in values[:MAX_DOC_VALUES]]}
+        return {"_source": True, "docvalue_fields": values[:MAX_DOC_VALUES], **fetch} | self._highlight({})
+
+    def _leaves(self, types: dict[str, Json]) -> list[str]:
+        """The mapped fields to read, without metadata, objects, or sub-fields that only repeat their parent."""
+        leaves = {name for name, kinds in types.items() if not kinds.keys() & {"object", "nested"}}
+        own = {name for name in leaves if not name.startswith("_") and name.rpartition(".")[0] not in leaves}
+        return sorted(name for name in own | leaves.intersection(self.named) if self.keeps(name))
+
+    def _highlight(self, fields: Json) -> Json:
+        fields = fields | {name: PASSAGES | {"max_analyzed_offset": MAX_ANALYZED} for name in self.passages}
+        return {"highlight": {"pre_tags": [""], "post_tags": [""], "fields": fields}} if fields else {}
+
+
+def _visible(search: Search, searched: list[str]) -> tuple[list[str], list[str]]:
+    """Patterns for the fields that a search looks in or returns, and for those that it hides."""
+    body = search.body
+    params = {name: value.split(",") for name, value in search.params.items() if value}
+    source = body.get("_source", not ("stored_fields" in body | params or "script_fields" in body))
+    if "_source" in params:
+        source = {"true": True, "false": False}.get(search.params["_source"], params["_source"])
+    if params.keys() & {"_source_includes", "_source_excludes"}:
+        wanted = params.get("_source_includes", source if "_source" in params else [])
+        source = {"includes": wanted, "excludes": params.get("_source_excludes")}
+    if not isinstance(source, dict):
+        source = {"includes": source}
+    includes = [] if source.get("includes") is False else _names(source.get("includes", source.get("include"))) or ["*"]
+
+    # A bare * here stands for whatever happens to be searchable or stored, which says nothing about one field.
+    highlighted = [name for each in listed(as_object(body.get("highlight")).get("fields")) for name in as_object(each)]
+    stored = [name for key in ("stored_fields", "docvalue_fields") for name in _names(params.get(key, body.get(key)))]
+    includes += _names(body.get("fields"))
+    includes += [name for name in searched + highlighted + stored if not name.startswith("*") and name != "_none_"]
+    if not includes:
+        raise InputError("This search returns no fields and names none to search. Name those to cluster in [fields].")
+    return includes, _names(source.get("excludes", source.get("exclude")))
+
+
+def _names(value: Any) -> list[str]:
+    names = (as_object(item).get("field", item) for item in listed(value))
+    return [name for name in names if isinstance(name, str)]
+
+
+def _covers(patterns: list[str], path: str) -> bool:
+    return any(matches(pattern, path) or matches(f"{pattern}.*", path) for pattern in patterns)

@@ -1,0 +1,102 @@
+"""Searches derived from the caller's: the same matches, without its paging, sorting and extras."""
+
+import zlib
+from typing import Any
+
+from qclust import InputError
+from qclust_plugin.search.engine import SEARCH_PARAMS, Search
+from qclust_plugin.search.queries import SELECTING, Json, all_of, as_object, listed, ranks, sought
+
+# Beside the query, the parts of a body that bear on which documents match, or on their scores.
+SETTING = (
+    *("rank", "min_score", "pit", "slice", "runtime_mappings", "derived", "indices_boost", "timeout"),
+    *("search_pipeline", "ext", "project_routing"),
+)
+QUERY_STRING_PARAMS = {"q": "query", "df": "default_field"} | {
+    name: name for name in ("analyzer", "analyze_wildcard", "default_operator", "lenient")
+}
+
+DEFAULT_WINDOW = 10  # the engine's, for `size` and `rank_window_size` alike
+SHUFFLE = {"random_score": {"seed": 1, "field": "_seq_no"}}  # replicas share _seq_no, but not their document order
+JITTER = 2e-4  # the share of a score that is random: too little to outweigh relevance, enough to mix ties
+
+
+def normalized(search: Search) -> Search:
+    """The search with its query in one place, however it was spelled."""
+    body = dict(search.body)
+    if "slice" in body and "pit" not in body:
+        raise InputError("A sliced scroll can't be clustered. Slice a point in time, or drop [slice].")
+    if "q" in search.params:
+        given = {key: search.params[name] for name, key in QUERY_STRING_PARAMS.items() if name in search.params}
+        body["query"] = {"query_string": given}
+    if isinstance(standard := as_object(body.get("retriever")).get("standard"), dict):
+        del body["retriever"]
+        body |= {key: standard[key] for key in ("min_score", "collapse") if key in standard}
+        body["query"] = {"bool": {"must": listed(standard.get("query")), "filter": listed(standard.get("filter"))}}
+    if "knn" in body:
+        # Left out, k would follow our `size` instead of the caller's.
+        size = search.params.get("size", body.get("size"))
+        k = DEFAULT_WINDOW if size in (None, 0, "0") else size
+        body["knn"] = [{"k": k} | as_object(knn) for knn in listed(body["knn"])]
+    return search._replace(body=body)
+
+
+def sampling(search: Search, filters: list[Any], size: int) -> Search:
+    """The search for the sample: the most relevant matches, or a seeded draw where none is more relevant."""
+    params, body = _matching(search, "collapse", "rescore", "terminate_after")
+    body |= {"size": min(size, _rank_window(body) or size), "track_total_hits": True}
+    if "collapse" in body:
+        body["collapse"] = {"field": as_object(body["collapse"]).get("field")}
+    if filters:
+        body["post_filter"] = all_of(filters)  # the one filter that also goes with knn and retrievers
+    if _is_plain(body):
+        body["query"] = _shuffled(body.get("query") or {"match_all": {}}, body.pop("min_score", None))
+        if "rescore" not in body:
+            body["sort"] = ["_score", {"_seq_no": "asc"}]
+    if "pit" not in body:
+        # Replicas score a little differently, so each query keeps to its own. Queries still spread over them.
+        params.setdefault("preference", f"qclust-{zlib.crc32(sought(body).words.encode()):x}")
+    return Search(search.indices, params, body)
+
+
+def aggregating(search: Search, aggs: Json, among: Json | None) -> Search:
+    """A search for aggregations alone. `among` spares the engine the matches that they won't count."""
+    params, body = _matching(search)
+    params.pop("terminate_after", None)
+    if among and _is_plain(body):
+        body["query"] = {"bool": {"must": body.get("query") or {"match_all": {}}, "filter": among}}
+    if "typed_keys" in search.params:
+        params["typed_keys"] = search.params["typed_keys"]
+    return Search(search.indices, params, body | {"size": 0, "aggs": aggs})
+
+
+def _matching(search: Search, *more: str) -> tuple[dict[str, str], Json]:
+    params = {name: search.params[name] for name in SEARCH_PARAMS if name in search.params}
+    return params, {key: search.body[key] for key in (*SELECTING, *SETTING, *more) if key in search.body}
+
+
+def _is_plain(body: Json) -> bool:
+    """Whether one query does all the ranking, and may be wrapped in another."""
+    return not body.keys() & {"knn", "retriever", "sub_searches"} and "hybrid" not in as_object(body.get("query"))
+
+
+def _shuffled(query: Any, min_score: Any) -> Json:
+    ranked = ranks(query)
+    if min_score is not None:
+        query = {"function_score": {"query": query, "min_score": min_score}}
+    if not ranked:
+        return {"function_score": {"query": query, **SHUFFLE, "boost_mode": "replace"}}
+    functions = [{"weight": 1}, {**SHUFFLE, "weight": JITTER}]
+    return {"function_score": {"query": query, "functions": functions, "score_mode": "sum"}}
+
+
+def _rank_window(body: Json) -> int | None:
+    """The most hits that a fusion or a reranker can return. It refuses a larger `size`."""
+    for kind, ranker in (as_object(body.get("rank")) | as_object(body.get("retriever"))).items():
+        if kind in ("rrf", "linear", "text_similarity_reranker", "rule", "pinned", "diversify"):
+            window = as_object(ranker).get("rank_window_size", DEFAULT_WINDOW)
+            return window if isinstance(window, int) else DEFAULT_WINDOW
+        if kind == "rescorer":
+            windows = [as_object(each).get("window_size") for each in listed(as_object(ranker).get("rescore"))]
+            return min((window for window in windows if isinstance(window, int)), default=DEFAULT_WINDOW)
+    return None

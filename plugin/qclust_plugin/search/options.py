@@ -1,0 +1,73 @@
+"""The aggregation's options, and what an operator sets for each index."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from qclust import InputError, Options
+from qclust_plugin.search.queries import Json
+from qclust_plugin.search.raw import matches
+
+DEFAULT_SAMPLE_SIZE = 200
+
+_BACKING_INDEX = re.compile(r"\.ds-(.+?)(?:-\d{4}\.\d\d\.\d\d)?-\d{6}")
+
+
+class AggregationOptions(Options, frozen=True, kw_only=True):
+    sample_size: Annotated[
+        Annotated[int, Meta(ge=1, le=10_000)], Meta(description="Hits clustered, whatever size and from are.")
+    ] = DEFAULT_SAMPLE_SIZE
+
+    def for_library(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Options.__struct_fields__}
+
+    def named_fields(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [*self.boosts(), self.vector_field, self.label_field])))
+
+
+class IndexRules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    defaults: Json = {}
+    allowed_fields: list[str] | None = None
+
+
+class IndexConfig:
+    """Rules by the name or pattern of an index, alias or data stream."""
+
+    def __init__(self, rules: dict[str, IndexRules]) -> None:
+        self._rules = rules
+
+    def matching(self, indices: Iterable[str]) -> list[IndexRules]:
+        """The rules for any of these indices, in the file's order."""
+        if not self._rules:
+            return []
+        names = set(indices)
+        names |= {name.rpartition(":")[2] for name in names}  # on a remote cluster
+        names |= {stream[1] for name in names if (stream := _BACKING_INDEX.fullmatch(name))}
+        return [rules for pattern, rules in self._rules.items() if any(matches(pattern, name) for name in names)]
+
+
+@cache
+def load_config(path: str | None) -> IndexConfig:
+    if path is None:
+        return IndexConfig({})
+    try:
+        by_pattern = msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=dict[str, IndexRules])
+        for rules in by_pattern.values():
+            AggregationOptions.parse(rules.defaults)
+    except (OSError, ValueError) as error:
+        shape = '{"INDEX": {"defaults": {...}, "allowed_fields": [...]}}'
+        raise InputError(f"Can't use the index config {path}: {error}\nIt is JSON, like {shape}.") from None
+    return IndexConfig(by_pattern)
+
+
+def with_defaults(given: Json, rules: list[IndexRules], query: str) -> AggregationOptions:
+    """The request's options, over the indices' defaults, over the words of the search."""
+    merged: Json = {"query": query[:10_000]}
+    for options in [*(each.defaults for each in reversed(rules)), given]:
+        merged |= {name: value for name, value in options.items() if value is not None}
+    return AggregationOptions.parse(merged)

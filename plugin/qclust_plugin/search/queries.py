@@ -1,0 +1,117 @@
+"""Reading query DSL: the words and fields that a search looks for, and whether it ranks its hits.
+
+The engine judges whether a query is valid, so everything here takes any JSON and skips what it doesn't recognise.
+"""
+
+import base64
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+Json = dict[str, Any]
+
+SELECTING = ("query", "knn", "retriever", "sub_searches")  # where a search body says what it looks for
+
+# {"match": {FIELD: WORDS}} or {"match": {FIELD: {"query": WORDS}}}, and {"multi_match": {"query": WORDS, "fields": []}}
+ONE_FIELD = {"match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "span_term", "neural"}
+MANY_FIELDS = {"multi_match", "combined_fields", "query_string", "simple_query_string", "semantic", "more_like_this"}
+# They look for words too, but as often for a code or a tenant, so their fields aren't taken as searched.
+EXACT = {"term", "prefix", "wildcard", "fuzzy"}
+# Queries whose scores tell no match from another, or only tell one shard from another.
+UNRANKED = {"match_all", "match_none", "constant_score", "term", "terms", "ids", "range", "exists", "prefix"}
+UNRANKED |= {"wildcard", "regexp", "script", "geo_distance", "geo_bounding_box", "geo_shape"}
+
+_NEGATED = re.compile(r'(?<![^\s(])(?:NOT\s+|[-!])(?:[\w.]+:)?(?:"[^"]*"|\([^()]*\)|\S+)')
+_FIELD = re.compile(r"(?<![^\s(+])([\w.@]+):")
+_SYNTAX = re.compile(r'\b(?:AND|OR|TO)\b|[~^][\d.]*|[()\[\]{}"*?+|&]')
+
+
+class Sought(NamedTuple):
+    words: str
+    fields: list[str]
+
+
+def listed(value: Any) -> list[Any]:
+    """The DSL takes one item wherever it takes a list."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def as_object(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def unwrapped(wrapper: Any) -> Any:
+    """The query inside a `wrapper` query, or None."""
+    try:
+        return msgspec.json.decode(base64.b64decode(wrapper["query"]))
+    except (TypeError, KeyError, ValueError, RecursionError):
+        return None
+
+
+def sought(body: Json, filters: Sequence[Any] = ()) -> Sought:
+    """What a search body looks for, in its query, retriever or vector search. Negated clauses don't count."""
+    found = list(_clauses([*map(body.get, SELECTING), *filters]))
+    words = dict.fromkeys(word for clause in found for word in clause.words.split())
+    return Sought(" ".join(words), sorted({field for clause in found for field in clause.fields}))
+
+
+def _clauses(node: Any) -> Iterator[Sought]:
+    if isinstance(node, list):
+        for item in node:
+            yield from _clauses(item)
+    for kind, clause in as_object(node).items():
+        if kind in ONE_FIELD or kind in EXACT:
+            for field, value in as_object(clause).items():
+                if field == "query":  # the `match` rule of an `intervals` query
+                    yield Sought(_text(value), [])
+                elif field not in ("boost", "_name"):
+                    yield Sought(_text(value), [field] * (kind in ONE_FIELD))
+        elif kind in MANY_FIELDS:
+            yield _many_fields(kind, as_object(clause))
+        elif kind == "wrapper":
+            yield from _clauses(unwrapped(clause))
+        elif kind in ("model_text", "inference_text"):
+            yield Sought(_text(clause), [])
+        elif kind not in ("must_not", "negative", "exclude", "functions", "script", "query_vector"):
+            yield from _clauses(clause)
+
+
+def _many_fields(kind: str, clause: Json) -> Sought:
+    text = _text(clause.get("query", clause.get("like")))
+    names = [*listed(clause.get("fields")), clause.get("default_field"), clause.get("field")]
+    if kind.endswith("query_string"):
+        text = _NEGATED.sub(" ", text)
+        names += _FIELD.findall(text)
+        text = _SYNTAX.sub(" ", _FIELD.sub(" ", text))
+    return Sought(text, [name.partition("^")[0] for name in names if isinstance(name, str)])
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        value = value.get("query", value.get("value", value.get("query_text")))
+    return value[:10_000] if isinstance(value, str) else ""
+
+
+def ranks(query: Any) -> bool:
+    """Whether a query makes some matches more relevant than others."""
+    for kind, clause in as_object(query).items():
+        clause = as_object(clause)
+        if kind == "bool":
+            must, should = listed(clause.get("must")), listed(clause.get("should"))
+            # A `should` lifts its matches above the rest, unless it's the only way to match.
+            lifts = bool(should) and bool(should[1:] or must or clause.get("filter"))
+            return lifts or any(map(ranks, must + should))
+        if kind in ("query_string", "simple_query_string"):
+            return _text(clause).strip() not in ("", "*", "*:*")
+        return kind not in UNRANKED
+    return False
+
+
+def all_of(filters: list[Any]) -> Json:
+    return {"bool": {"filter": filters}}
+
+
+def any_of(queries: list[Json]) -> Json:
+    return {"bool": {"should": queries}} if len(queries) > 1 else queries[0] if queries else {"match_none": {}}

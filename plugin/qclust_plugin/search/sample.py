@@ -1,0 +1,140 @@
+"""Fetching the hits to cluster. One search does it, unless the index or its documents need another way."""
+
+import re
+from typing import NamedTuple
+
+from qclust import InputError
+from qclust.errors import suggest
+from qclust_plugin.search.engine import Engine, Refused, Search, TooLarge
+from qclust_plugin.search.fields import HIGHLIGHT, Fields
+from qclust_plugin.search.hits import Page, absent_fields, read_page
+from qclust_plugin.search.matches import sampling
+from qclust_plugin.search.options import AggregationOptions, IndexRules, with_defaults
+from qclust_plugin.search.queries import Json, sought
+
+BYTES_PER_HIT = 64 << 10
+MIN_BYTES, MAX_BYTES = 8 << 20, 64 << 20
+
+_WINDOW = re.compile(r"Result window is too large\D+(\d+)")
+_NO_SOURCE = "_source is disabled"
+
+
+class Sample(NamedTuple):
+    options: AggregationOptions
+    fields: Fields
+    page: Page
+    reply: bytes  # what `page` was read from, which is quicker to hand to another process
+
+
+def fetch_sample(engine: Engine, search: Search, filters: list[Json], given: Json) -> Sample:
+    """The sample for an aggregation with the options `given`, inside the `filter` aggregations around it."""
+    names = {name for name in search.indices.split(",") if name and not name.startswith("-")}
+    while True:
+        rules = engine.config.matching(names)
+        sample = Sampler(engine, search, filters, given, rules).fetch()
+        # Only the hits tell which indices an alias or a wildcard stands for, and those may have rules of their own.
+        names |= {hit.index for hit in sample.page.hits.hits}
+        if engine.config.matching(names) == rules:
+            return sample
+
+
+class Sampler:
+    def __init__(self, engine: Engine, search: Search, filters: list[Json], given: Json, rules: list[IndexRules]):
+        words, searched = sought(search.body, filters)
+        self._engine, self._search, self._filters, self._given = engine, search, filters, given
+        self._options = with_defaults(given, rules, words)
+        self._fields = Fields.of(search, searched, self._options, rules)
+        self._fields.require_allowed()
+        self._size = self._options.sample_size
+
+    def fetch(self) -> Sample:
+        try:
+            return self._whole()
+        except TooLarge:
+            return self._ask(self._fields.shortened(self._types(["*"]) or {}, self._options.max_chars))
+        except Refused as refusal:
+            if _NO_SOURCE not in refusal.reason:
+                raise
+            return self._without_source()
+
+    def _whole(self) -> Sample:
+        fetch = self._fields.from_source()
+        sample = self._ask(fetch)
+        hits = sample.page.hits.hits
+        if _NO_SOURCE in str(sample.page.shards) or (fetch["_source"] and not all(hit.source for hit in hits)):
+            return self._without_source()
+        mapped = self._mapped(absent_fields(hits, self._fields))
+        if hits and (elsewhere := [name for name in mapped if name in self._fields.named]):
+            return self._ask(self._fields.from_source(elsewhere))
+        return sample
+
+    def _without_source(self) -> Sample:
+        sample = self._ask(self._fields.without_source(self._types(["*"]) or {}))
+        hits = sample.page.hits.hits
+        self._mapped(absent_fields(hits, self._fields))
+        if hits and not any(hit.source or hit.fields or hit.highlight for hit in hits):
+            raise InputError(
+                "The index has [_source] off, and the fields to cluster are neither stored nor in doc values. "
+                'Map them with "store": true, or name others in [fields].'
+            )
+        return sample
+
+    def _ask(self, fetch: Json) -> Sample:
+        search = sampling(self._search, self._filters, self._size)
+        limit = min(max(self._size * BYTES_PER_HIT, MIN_BYTES), MAX_BYTES)
+        try:
+            reply = self._engine.search(search._replace(body=search.body | fetch), limit)
+        except Refused as refusal:
+            if self._yields_to_window(refusal.reason):
+                return self._ask(fetch)
+            if "max_analyzed_offset" in refusal.reason and (respelled := _for_opensearch(fetch)) != fetch:
+                return self._ask(respelled)
+            raise
+        page = read_page(reply)
+        if self._yields_to_window(str(page.shards)):  # only some of the indices refused
+            return self._ask(fetch)
+        return Sample(self._options, self._fields, page, reply)
+
+    def _yields_to_window(self, failures: str) -> bool:
+        """Lower the sample's size to an index's result window, if that was the trouble."""
+        window = min(map(int, _WINDOW.findall(failures)), default=self._size)
+        if window >= self._size:
+            return False
+        if self._given.get("sample_size"):
+            raise InputError(
+                f"Option [sample_size] is above the index's result window. Give at most {window}, "
+                "or raise [index.max_result_window]."
+            )
+        self._size = window
+        return True
+
+    def _mapped(self, absent: list[str]) -> list[str]:
+        """Which of the fields that no hit has are in the mapping. Any other that the request names is a slip."""
+        names = [name.removeprefix(HIGHLIGHT) for name in absent]
+        if not names or (types := self._types(names)) is None:
+            return []
+        defined = {name for key in ("runtime_mappings", "derived") for name in self._search.body.get(key) or ()}
+        requested = {name.removeprefix(HIGHLIGHT) for name in AggregationOptions.parse(self._given).named_fields()}
+        for name in requested.intersection(names) - types.keys() - defined:
+            known = [name for name in self._types(["*"]) or () if not name.startswith("_")]
+            raise InputError(f"Field [{name}] is not in the mapping. {suggest(name, known, 'fields')}")
+        return [name for name in names if name in types or name in defined]
+
+    def _types(self, patterns: list[str]) -> dict[str, Json] | None:
+        search = self._search
+        if "pit" in search.body:  # its id hides its indices, so ask the hits
+            hits = self._ask({"_source": False}).page.hits.hits
+            if not hits:
+                return None
+            search = search._replace(indices=",".join(sorted({hit.index for hit in hits})))
+        return self._engine.field_types(search, patterns)
+
+
+def _for_opensearch(fetch: Json) -> Json:
+    """OpenSearch spells one of the highlighter's options differently."""
+    return {
+        "max_analyzer_offset" if key == "max_analyzed_offset" else key: (
+            _for_opensearch(value) if isinstance(value, dict) else value
+        )
+        for key, value in fetch.items()
+    }
