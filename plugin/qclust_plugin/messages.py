@@ -41,10 +41,9 @@ class Call:
         self.method: str = environ["REQUEST_METHOD"]
         self.target: str = environ["RAW_URI"]  # path and query, exactly as sent
         self.raw_path, _, self.raw_query = self.target.partition("?")
-        self.path = [unquote(part.encode("latin-1")) for part in self.raw_path.split("/") if part]
+        self.path = [unquote(part) for part in self.raw_path.split("/") if part]
         # The engine splits parameters at semicolons too, and the last of a name wins.
-        query = self.raw_query.encode("latin-1").decode(errors="replace").replace(";", "&")
-        self.params = dict(parse_qsl(query, keep_blank_values=True))
+        self.params = dict(parse_qsl(self.raw_query.replace(";", "&"), keep_blank_values=True))
         self.headers = _end_to_end(environ)  # by lower-case name, without Host and Content-Length
         self.chunked = "HTTP_TRANSFER_ENCODING" in environ
         self.length = int(environ.get("CONTENT_LENGTH") or 0)

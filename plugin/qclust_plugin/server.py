@@ -3,10 +3,12 @@
 import errno
 import logging
 import os
+import re
 import resource
 import shutil
 import socket
 import struct
+import sys
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -14,6 +16,7 @@ from typing import Any
 
 import msgspec
 from gunicorn.app.base import BaseApplication
+from gunicorn.http import message
 from gunicorn.http.errors import ParseException
 from gunicorn.util import close_graceful
 from gunicorn.workers.gthread import TConn, ThreadWorker
@@ -24,17 +27,21 @@ from qclust_plugin.messages import status_line
 from qclust_plugin.settings import Settings
 
 STALL_SECONDS = 60
+LINGER_SECONDS = 5
 DRAIN_SECONDS = 30
 KEEP_ALIVE_SECONDS = 620  # longer than clients and load balancers keep an idle connection, so that they close it first
 
 
 def serve(settings: Settings) -> None:
     """Serve until a signal says to stop, then exit the process."""
-    _check_address(settings)
+    check_address(settings)
     with suppress(ValueError):  # macOS refuses its own "unlimited"
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     logging.basicConfig(format="[%(asctime)s] [%(process)d] [%(levelname)s] %(message)s")
     logging.getLogger("qclust").setLevel(logging.INFO)
+
+    # gunicorn refuses a URL with unescaped letters beyond ASCII, which curl sends and the engine accepts.
+    message.RFC9112_TARGET_INVALID = re.compile(r"[^!-~\x80-\xff]")
 
     # prometheus_client reads this when it is imported, so everything that counts is imported after.
     folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="qclust-metrics-")
@@ -91,13 +98,22 @@ class Worker(ThreadWorker):
         # Threads are made only when all are busy. With one for every connection, slow callers can't use them up.
         return ThreadPoolExecutor(self.worker_connections)
 
+    def set_accept_enabled(self, enabled: bool) -> None:
+        super().set_accept_enabled(enabled)
+        if not (enabled or self.alive):  # draining: refuse new callers, who would otherwise queue for nobody
+            for listener in self.sockets:
+                listener.close()
+            self.sockets: list[Any] = []
+
     def handle(self, conn: TConn) -> Any:
         if not conn.initialized:
             for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
                 conn.sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STALL_SECONDS, 0))
         keep = super().handle(conn)
         if not keep:
-            close_graceful(conn.sock)  # waits for the caller, so it is done here and not on the thread that accepts
+            # This waits for the caller, so it is done here and not on the thread that accepts. Reading on to the end
+            # of a refused body lets a caller who is still sending it see the refusal.
+            close_graceful(conn.sock, timeout=LINGER_SECONDS, max_drain=sys.maxsize)
         return keep
 
     def finish_request(self, conn: TConn, done: Future[Any]) -> None:
@@ -119,7 +135,7 @@ class Worker(ThreadWorker):
             client.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
 
 
-def _check_address(settings: Settings) -> None:
+def check_address(settings: Settings) -> None:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         socket.create_server((settings.host, settings.port), family=family).close()

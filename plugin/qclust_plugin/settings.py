@@ -36,3 +36,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     cors_origin: Annotated[
         tuple[str, ...], Meta(description="A web origin that may call the sidecar. May be repeated.")
     ] = ()
+
+    def credentials(self) -> dict[str, str | None]:
+        """What `qclust_index.client.connect` needs for qclust's own calls. Callers' requests never carry these."""
+        return {name: getattr(self, name) for name in ("username", "password", "api_key", "ca_cert")}

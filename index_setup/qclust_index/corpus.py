@@ -1,0 +1,123 @@
+"""The demo corpus: the docstrings of NumPy, SciPy and scikit-learn, and the works they cite. Nothing is downloaded."""
+
+import inspect
+import pkgutil
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from elasticsearch import Elasticsearch
+from elasticsearch.helpers import bulk
+
+from qclust import InputError
+
+DOCS, CITATIONS = "demo-docs", "demo-citations"
+
+LIBRARIES = ("numpy", "scipy", "sklearn")
+# Tools for the libraries' own developers, and modules that repeat others.
+SKIPPED = re.compile(
+    r"\.(_|test|conftest|core|distutils|f2py|externals|experimental|utils|matlib|ma$|mstats|fftpack|cython|blas|lapack)"
+)
+BOILERPLATE = 10  # a paragraph on this many pages says nothing about any of them
+KEYWORD, TEXT = {"type": "keyword"}, {"type": "text", "analyzer": "english"}
+
+Corpus = dict[str, dict[str, str]]  # documents by id
+
+
+def docs() -> Corpus:
+    """One document for each public function and class: its summary line, and its description and notes."""
+    pages = {name: _prose(parts[""]) + _prose(parts.get("Notes", "")) for name, parts in _docstrings().items()}
+    uses = Counter(paragraph for page in pages.values() for paragraph in page)
+    return {
+        name: {
+            "name": name,
+            "library": name.partition(".")[0],
+            "module": name.rpartition(".")[0],
+            "title": page[0],
+            "text": " ".join(paragraph for paragraph in page[1:] if uses[paragraph] < BOILERPLATE),
+        }
+        for name, page in pages.items()
+        if page
+    }
+
+
+def citations() -> Corpus:
+    """One record for each entry of a References section. Many works are cited several times, in several spellings."""
+    return {
+        f"{name}-{number}": {"citation": citation, "cited_by": name}
+        for name, sections in _docstrings().items()
+        for number, entry in enumerate(re.split(r"(?m)^\s*\.\. \[[^]]+\]", sections.get("References", ""))[1:], 1)
+        if (citation := _plain(entry))
+    }
+
+
+def load_demo(client: Elasticsearch, report: Callable[[str], None] = print) -> None:
+    """Index both corpora, unless an earlier run has."""
+    doc_fields = {"name": KEYWORD, "library": KEYWORD, "module": KEYWORD, "title": TEXT, "text": TEXT}
+    _load(client, DOCS, docs, doc_fields, report)
+    _load(client, CITATIONS, citations, {"citation": {"type": "text"}, "cited_by": KEYWORD}, report)
+
+
+def _load(
+    client: Elasticsearch, index: str, make: Callable[[], Corpus], fields: dict, report: Callable[[str], None]
+) -> None:
+    if not client.indices.exists(index=index):
+        mappings = {"_meta": {"qclust_demo": "loading"}, "properties": fields}
+        client.indices.create(index=index, mappings=mappings, settings={"auto_expand_replicas": "0-1"})
+    mappings = client.indices.get_mapping(index=index).get(index, {}).get("mappings", {})
+    state = mappings.get("_meta", {}).get("qclust_demo")
+    if state is None:
+        raise InputError(f"The engine has an index [{index}] that is not the demo's. Run the demo on another engine.")
+    if state != "loaded":
+        count, _ = bulk(client, ({"_index": index, "_id": key, "_source": doc} for key, doc in make().items()))
+        client.indices.refresh(index=index)
+        client.indices.put_mapping(index=index, meta={"qclust_demo": "loaded"})
+        report(f"Loaded {count:,} documents into {index}")
+
+
+@cache
+def _docstrings() -> dict[str, dict[str, str]]:
+    """Each distinct docstring, by its shortest public name, split at its headings. The opening's heading is ""."""
+    names: dict[str, str] = {}
+    with warnings.catch_warnings(action="ignore"):  # deprecated modules and names warn when touched
+        modules = [module for library in LIBRARIES for module in _public_modules(library)]
+        for module in sorted(modules, key=lambda module: module.__name__.count(".")):
+            for name, member in sorted(vars(module).items()):
+                if _is_public(module, name, member) and (docstring := inspect.getdoc(member)):
+                    names.setdefault(docstring, f"{module.__name__}.{name}")
+    parts = {name: ["", *re.split(r"(?m)^ *(\w[\w ]*)\n *-{3,} *$", docstring)] for docstring, name in names.items()}
+    return {name: dict(zip(split[::2], split[1::2], strict=True)) for name, split in parts.items()}
+
+
+def _public_modules(name: str) -> Iterator[ModuleType]:
+    try:
+        module = import_module(name)
+    except ModuleNotFoundError:
+        raise InputError("The demo corpus needs an extra: pip install 'qclust[demo]'") from None
+    yield module
+    for child in pkgutil.iter_modules(getattr(module, "__path__", ()), f"{name}."):
+        if not SKIPPED.search(child.name):
+            yield from _public_modules(child.name)
+
+
+def _is_public(module: ModuleType, name: str, member: object) -> bool:
+    if name.startswith("_") or not callable(member):
+        return False
+    return name in module.__all__ if hasattr(module, "__all__") else inspect.getmodule(member) is module
+
+
+def _prose(section: str) -> list[str]:
+    """A section's paragraphs, without signatures, directives, code and tables."""
+    not_prose = r"\s|\.\. |>>>|[=+|-]{3}|[\w.]+\(|As an instance of|.*experimental support"
+    paragraphs = re.split(r"\n\s*\n", section.strip("\n"))
+    return [text for paragraph in paragraphs if not re.match(not_prose, paragraph) and (text := _plain(paragraph))]
+
+
+def _plain(markup: str) -> str:
+    """reStructuredText as it would read, less its LaTeX and pointers to the manual."""
+    text = re.sub(r":math:`[^`]*\\[^`]*`|Read more in the[^.]*\.|\[\w+\]_|\s<[^<>`]*>(?=`)", "", markup)
+    return " ".join(re.sub(r":[\w:]+:(?=`)|`_*|\*\*|:(?=:)", "", text).split())
