@@ -49,7 +49,7 @@ def serve(settings: Settings) -> None:
     try:
         from qclust_plugin import search
 
-        getattr(search, "check", id)(settings)
+        search.check(settings)
         Server(settings).run()
     finally:
         if os.getpid() == master:  # forked workers leave through here too
