@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from qclust.documents import Document, leaves, values_at
+from qclust.documents import Document, leaves
 
 Columns = dict[str, list[str]]  # for each path, every record's value; "" where it has none
 
-_ID_NAME = re.compile(r"(?:^|[._ -])(?:id|uuid|guid|pk|rowid)$|(?-i:[a-z]I[dD])$|^(?:|#|row|index|unnamed: 0)$", re.I)
+_ROW_ID_NAME = re.compile(r"_?(?:id|uuid|guid|pk|row[_ ]?id)|#|unnamed: 0", re.I)
+_ID_NAME = re.compile(r"[._ -]id$|(?-i:[a-z]I[dD])$", re.I)
 _TIME_NAME = re.compile(r"(?:^|[._ @-])(?:timestamp|ts)$|^(?:created|updated|modified)(?:[_ ]?(?:at|on))?$", re.I)
 _TIMESTAMP = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[T ]\d\d?:\d\d[\d:.,]* ?(?:[AP]M|Z|UTC|[+-][\d:]+)?", re.I)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
@@ -29,9 +30,10 @@ def read_columns(docs: Sequence[Document], paths: Sequence[str], max_chars: int)
 
 def text_at(doc: Document, path: str) -> str:
     value = doc.get(path)
-    if type(value) is str:
-        return value.strip()
-    return _joined(sorted(map(_text, values_at(doc, path))))
+    if isinstance(value, str | int | float):
+        return _text(value)
+    below = {found: text for found, text in _flattened(doc).items() if f"{found}.".startswith(f"{path}.")}
+    return _joined([below[found] for found in sorted(below)])
 
 
 def without_bookkeeping(columns: Columns) -> Columns:
@@ -63,6 +65,14 @@ def _text(value: Any) -> str:
 
 def _is_bookkeeping(path: str, values: list[str]) -> bool:
     present = list(filter(None, values))
-    if _TIME_NAME.search(path) or all(map(_TIMESTAMP.fullmatch, present)) or all(map(_UUID.fullmatch, present)):
+    if _TIME_NAME.search(path) or all(map(_UUID.fullmatch, present)):
         return True
-    return bool(_ID_NAME.search(path))
+    if all(map(_TIMESTAMP.fullmatch, present)) and not all("00:00:00" in value for value in present):  # not dates
+        return True
+    if _ROW_ID_NAME.fullmatch(path):
+        return True
+    unique = set(present)
+    if _ID_NAME.search(path):  # an id that recurs points at something that the records share
+        return len(unique) >= 0.9 * len(present)
+    counts = (set(map(str, range(first, first + len(values)))) for first in (0, 1))
+    return len(unique) == len(values) > 3 and present[0].isdigit() and unique in counts
