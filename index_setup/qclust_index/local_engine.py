@@ -31,7 +31,7 @@ wait $engine
 kill $! 2>/dev/null
 """
 
-console = Console(stderr=True)
+console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
 
 
 def cache_folder() -> Path:
@@ -43,11 +43,14 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def local_engine(version: str = VERSION, *, keep_as: str | None = None, heap: str = "1g") -> Iterator[str]:
+def local_engine(
+    version: str = VERSION, *, keep_as: str | None = None, port: int | None = None, heap: str = "1g"
+) -> Iterator[str]:
     """Run an engine and give its URL. Its data is thrown away, unless `keep_as` names a folder for it in the cache."""
     prefix = install(version)
     with _state_folder(keep_as and f"{keep_as}-{version}") as state:
-        port, transport_port = free_ports(2)
+        free_port, transport_port = free_ports(2)
+        port = port or free_port
         engine = _launch(prefix, state, port, transport_port, heap)
         try:
             with _progress(f"Starting OpenSearch {version}"):
@@ -63,7 +66,7 @@ def install(version: str) -> Path:
     plugins = prefix / "libexec/opensearch/plugins"  # the package lacks it; made last, it also marks a whole install
     with _lock(cache_folder() / "install.lock"):
         if not plugins.exists():
-            console.print(f"Installing OpenSearch {version} and Java in {prefix} (about 420 MB, once)")
+            console.print(f"Installing OpenSearch {version} and Java (420 MB, once) in {prefix}")
             shutil.rmtree(prefix, ignore_errors=True)
             asyncio.run(_download(version, prefix))
             plugins.mkdir(exist_ok=True)

@@ -69,7 +69,7 @@ def json_response(body: bytes, status: int = 200) -> Response:
 
 
 def _cluster_json(body: bytes) -> bytes:
-    options = parse_json(body)
+    options = parse_json(body, any_size=True)
     docs = options.pop("docs", None) if isinstance(options, dict) else None
     if not isinstance(docs, list):
         raise bad_request('The body needs [docs], a list of strings or objects: {"docs": ["one text", "another"]}.')

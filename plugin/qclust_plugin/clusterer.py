@@ -24,7 +24,7 @@ T = TypeVar("T")
 log = logging.getLogger("qclust")
 
 WAITING_PER_PROCESS = 32
-NICENESS = 10
+NICENESS = 5
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 

@@ -17,6 +17,7 @@ from qclust_plugin.errors import HttpError, bad_request
 
 BLOCK = 256 * 1024
 MAX_DEPTH = 100
+MAX_JSON_MB = 10
 
 # These describe one connection and stop at a proxy (RFC 9110, section 7.6.1).
 HOP_BY_HOP = frozenset(
@@ -109,8 +110,13 @@ def status_line(status: int) -> str:
     return f"{status} {responses.get(status, 'Unknown')}"
 
 
-def parse_json(data: bytes) -> Any:
-    """A caller's JSON. Raises a 400 if it is malformed or nested too deep to be walked safely."""
+def parse_json(data: bytes, *, any_size: bool = False) -> Any:
+    """A caller's JSON. Raises an HttpError if it is malformed, too large, or nested too deep to be walked safely.
+
+    Parsing holds up every other thread, so `any_size` is for the clusterer's processes.
+    """
+    if len(data) > MAX_JSON_MB << 20 and not any_size:
+        raise HttpError(413, "content_too_long_exception", f"The JSON is over {MAX_JSON_MB} MB. Send less.")
     too_deep = bad_request(f"The JSON is nested more than {MAX_DEPTH} levels deep. Flatten it.")
     try:
         value = msgspec.json.decode(data)

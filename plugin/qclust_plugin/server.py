@@ -25,7 +25,9 @@ from qclust import InputError
 from qclust_plugin.errors import HttpError, trace
 from qclust_plugin.messages import status_line
 from qclust_plugin.settings import Settings
+from qclust_plugin.sockets import readable
 
+BUSY_SECONDS = 0.1
 STALL_SECONDS = 60
 LINGER_SECONDS = 5
 DRAIN_SECONDS = 30
@@ -110,6 +112,9 @@ class Worker(ThreadWorker):
             for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
                 conn.sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STALL_SECONDS, 0))
         keep = super().handle(conn)
+        # A busy connection keeps its thread, which saves two hand-overs between threads on every request.
+        while keep is True and self.alive and readable([conn.sock], BUSY_SECONDS):
+            keep = super().handle(conn)
         if not keep:
             # This waits for the caller, so it is done here and not on the thread that accepts. Reading on to the end
             # of a refused body lets a caller who is still sending it see the refusal.
@@ -121,6 +126,9 @@ class Worker(ThreadWorker):
             self.nr_conns -= 1
         else:
             super().finish_request(conn, done)
+
+    def handle_quit(self, *_: object) -> None:
+        os._exit(0)  # Ctrl-C means now, and an ordinary exit would wait for every thread
 
     def handle_error(self, request: Any, client: socket.socket, address: Any, error: Exception) -> None:
         """gunicorn would answer in HTML, and log the URL or header at fault, which may hold a secret."""

@@ -5,7 +5,6 @@ deletes an index. Nothing is ever sent twice: an idle connection is checked befo
 """
 
 import re
-import select
 import socket
 import ssl
 import time
@@ -20,6 +19,7 @@ from qclust_plugin import metrics
 from qclust_plugin.errors import EngineError, HttpError, bad_request
 from qclust_plugin.messages import BLOCK, HOP_BY_HOP, Call, Reply
 from qclust_plugin.settings import Settings
+from qclust_plugin.sockets import hung_up, readable
 
 CONNECT_SECONDS = 10
 IDLE_SECONDS = 30  # shorter than load balancers keep an idle connection, so that we close it first
@@ -82,7 +82,7 @@ class Upstream:
             while True:
                 since, connection = self._idle.pop()
                 # An idle connection has something to read only when the engine has closed it.
-                if time.monotonic() - since < IDLE_SECONDS and not _readable([connection], 0):
+                if time.monotonic() - since < IDLE_SECONDS and not readable([connection], 0):
                     connection.settimeout(self._timeout)
                     return connection
                 connection.close()
@@ -174,10 +174,10 @@ class Exchange:
     def _watch_caller(self) -> None:
         """Wait for the engine, but give up when the caller does, as the engine itself would."""
         if self._caller:
-            ready = _readable([self._connection, self._caller], self._connection.gettimeout())
+            ready = readable([self._connection, self._caller], self._connection.gettimeout())
             if not ready:
                 raise TimeoutError
-            if ready == [self._caller] and _hung_up(self._caller):
+            if ready == [self._caller] and hung_up(self._caller):
                 raise HttpError(499, "caller_disconnected_exception", "The caller hung up before the engine replied.")
 
     @contextmanager
@@ -200,21 +200,6 @@ class Exchange:
 def _failure(status: int, kind: str, reason: str) -> EngineError:
     metrics.ENGINE_FAILURES.labels(kind).inc()
     return EngineError(status, kind, reason)
-
-
-def _readable(connections: list[socket.socket], seconds: float | None) -> list[socket.socket]:
-    poller = select.poll()
-    for connection in connections:
-        poller.register(connection, select.POLLIN)
-    ready = dict(poller.poll(seconds and seconds * 1000))
-    return [connection for connection in connections if connection.fileno() in ready]
-
-
-def _hung_up(readable: socket.socket) -> bool:
-    try:
-        return not readable.recv(1, socket.MSG_PEEK)
-    except ConnectionError:
-        return True
 
 
 def _chunked(blocks: Iterable[bytes]) -> Iterator[bytes]:

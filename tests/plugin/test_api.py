@@ -72,6 +72,14 @@ def test_the_body_limit_counts_bytes_after_decompression(start_sidecar):
     assert "--max-body-mb" in refused.json()["error"]["reason"]
 
 
+def test_only_the_clusterer_parses_large_json(sidecar, make_index):
+    padding = b" " * (10 << 20)
+    assert sidecar.request("POST", "/_qclust/cluster", b'{"docs": []}' + padding).status == 200
+    search = f"/{make_index()}/_search"
+    assert sidecar.request("POST", search, b"{}" + padding).status == 200
+    assert sidecar.request("POST", search, b'{"aggs": {"topics": {"qclust": {}}}}' + padding).status == 413
+
+
 def test_an_unknown_route_or_method_is_told_the_known_ones(sidecar):
     missing = sidecar.request("GET", "/_qclust/clusters")
     assert missing.status == 404

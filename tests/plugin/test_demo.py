@@ -78,7 +78,7 @@ def test_a_starting_engine_stops_even_when_its_owner_is_killed(cache):
 
 
 def test_a_failed_start_shows_the_log_and_leaves_nothing(cache):
-    with pytest.raises(InputError, match="(?s)did not start.*heap"), local_engine(heap="1k"):
+    with pytest.raises(InputError, match=r"(?s)did not start.*heap"), local_engine(heap="1k"):
         pass
     assert not processes_in(cache)
     assert not list(cache.glob("run-*"))
