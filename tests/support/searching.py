@@ -28,7 +28,7 @@ def jaguars(count=60, topics=tuple(TOPICS), seed=0):
     for n in range(count):
         topic = topics[n % len(topics)]
         words = TOPICS[topic].split()
-        title = f"Jaguar {words[0]} {draw.choice(words[1:])}"
+        title = f"Jaguar {words[0]}: {' and '.join(draw.sample(words[1:], 2))}"
         text = f"The jaguar and its {' '.join(draw.sample(words, draw.randint(5, 9)))}."
         docs.append({"title": title, "text": text, "topic": topic, "n": n})
     return docs
@@ -62,7 +62,9 @@ def every_bucket(result):
 
 def selected(engine, index, bucket, query=JAGUAR):
     """The hits that a bucket's filter gives when it's added to the search, without the sidecar."""
-    return search(engine, index, size=10_000, query={"bool": {"must": query, "filter": bucket["filter"]}})["hits"]["hits"]
+    return search(engine, index, size=10_000, query={"bool": {"must": query, "filter": bucket["filter"]}})["hits"][
+        "hits"
+    ]
 
 
 def topics_of(engine, index, result, query=JAGUAR):

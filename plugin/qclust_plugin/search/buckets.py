@@ -7,9 +7,10 @@ import msgspec
 
 import qclust
 from qclust_plugin.search.fields import Fields
-from qclust_plugin.search.hits import Hit, documents, read_page
+from qclust_plugin.search.hits import Hit, Page, documents
 from qclust_plugin.search.options import AggregationOptions
 from qclust_plugin.search.queries import Json, any_of
+from qclust_plugin.search.raw import decoded
 
 SEPARATOR = " > "
 EXAMPLES = 3
@@ -46,7 +47,7 @@ def walk(buckets: list[Bucket]) -> Iterator[Bucket]:
 
 def grow(reply: bytes, indices: str, fields: Fields, options: AggregationOptions) -> Buckets:
     """Cluster the hits in the engine's reply. This runs in a clustering process."""
-    hits = read_page(reply).hits.hits
+    hits = decoded(reply, Page).hits.hits
     docs = documents(hits, fields)
     for name in options.named_fields():
         docs[0].setdefault(name, None)  # it's in the mapping, so it's no slip if these hits lack it

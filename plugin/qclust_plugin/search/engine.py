@@ -12,9 +12,12 @@ from qclust_plugin.errors import HttpError
 from qclust_plugin.messages import Call
 from qclust_plugin.search.options import load_config
 from qclust_plugin.search.queries import Json, as_object, listed
+from qclust_plugin.search.raw import decoded
 from qclust_plugin.sidecar import Sidecar
 
 T = TypeVar("T")
+
+MAX_BYTES = 64 << 20  # of any reply to a request of qclust's own
 
 # The URL parameters that decide which indices are searched, and those that decide which documents match.
 INDEX_PARAMS = ("expand_wildcards", "ignore_unavailable", "allow_no_indices")
@@ -52,7 +55,7 @@ class Engine:
         self._call, self._sidecar = call, sidecar
         self._seconds_clustering = 0.0
 
-    def search(self, search: Search, max_bytes: int) -> bytes:
+    def search(self, search: Search, max_bytes: int = MAX_BYTES) -> bytes:
         target = url(search.indices, "_search", search.params)
         return self._send(target, msgspec.json.encode(search.body), max_bytes)
 
@@ -63,8 +66,8 @@ class Engine:
         """
         params = {name: search.params[name] for name in INDEX_PARAMS if name in search.params}
         target = url(search.indices, "_field_caps", {**params, "fields": ",".join(patterns)})
-        reply = msgspec.json.decode(self._send(target, b"", 64 << 20))
-        return reply["fields"] if reply["indices"] else None
+        reply = read(self._send(target, b"", MAX_BYTES), Json)
+        return reply["fields"] if reply.get("indices") else None
 
     def cluster(self, job: Callable[..., T], *args: Any) -> T:
         """Run a job in the clusterer. A call's jobs share one time budget, which waits for the engine don't use up."""
@@ -92,6 +95,13 @@ class Engine:
 def url(indices: str, endpoint: str, params: dict[str, str]) -> str:
     path = f"/{quote(indices, safe=',*')}/{endpoint}" if indices else f"/{endpoint}"
     return f"{path}?{urlencode(params, quote_via=quote)}" if params else path
+
+
+def read(reply: bytes, shape: type[T]) -> T:
+    try:
+        return decoded(reply, shape)
+    except (ValueError, RecursionError):
+        raise HttpError(502, "engine_reply_exception", "The engine's reply is not the JSON expected.") from None
 
 
 def _refusal(status: int, body: bytes) -> Refused:

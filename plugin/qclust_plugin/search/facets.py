@@ -4,7 +4,6 @@ from typing import Any
 
 import msgspec
 
-from qclust import InputError
 from qclust_plugin.search.aggregations import Aggregation
 from qclust_plugin.search.buckets import SEPARATOR, Selection, walk
 from qclust_plugin.search.engine import Engine, Search
@@ -13,7 +12,7 @@ from qclust_plugin.search.matches import normalized
 from qclust_plugin.search.outcome import Counts, Outcome, cluster_search, count
 from qclust_plugin.search.queries import SELECTING, Json, any_of
 from qclust_plugin.search.shapes import OTHER, as_terms, as_tree
-from qclust_plugin.search.virtual import FIELD, names_field, replace_clicks, without_clicks
+from qclust_plugin.search.virtual import FIELD, names_field, replace_clicks, require_only_clicks, without_clicks
 
 Answer = tuple[list[str], Json]  # a path in the reply, and the aggregation's result that goes there
 
@@ -22,8 +21,7 @@ class Facets:
     """Takes a search from which `aggregations` were taken out, and resolves its clicks. Then `body` can be sent."""
 
     def __init__(self, engine: Engine, search: Search, aggregations: list[Aggregation]) -> None:
-        if names_field(replace_clicks([search.body, [each.subs for each in aggregations]], lambda _: {})):
-            raise InputError(f"[{FIELD}] works only in a [terms] aggregation, and in a [term] or [terms] query.")
+        require_only_clicks([search.body, [each.subs for each in aggregations]])
         self._engine, self._aggregations = engine, aggregations
         self._outcomes: dict[bytes, Outcome] = {}
         self._search = normalized(search)

@@ -101,7 +101,7 @@ def _visible(search: Search, searched: list[str]) -> tuple[list[str], list[str]]
     """Patterns for the fields that a search looks in or returns, and for those that it hides."""
     body = search.body
     params = {name: value.split(",") for name, value in search.params.items() if value}
-    source = body.get("_source", not ("stored_fields" in body | params or "script_fields" in body))
+    source = body.get("_source", not ("stored_fields" in body | params or body.get("script_fields")))
     if "_source" in params:
         source = {"true": True, "false": False}.get(search.params["_source"], params["_source"])
     if params.keys() & {"_source_includes", "_source_excludes"}:

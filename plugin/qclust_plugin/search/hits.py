@@ -61,9 +61,6 @@ class Page(msgspec.Struct):
         return {key: value for key, value in reported.items() if value}
 
 
-read_page = msgspec.json.Decoder(Page).decode
-
-
 def absent_fields(hits: list[Hit], fields: Fields) -> list[str]:
     """The named fields that no hit has. The first hit usually settles it."""
     absent = fields.named + [HIGHLIGHT + name for name in fields.passages]
@@ -95,7 +92,7 @@ def _pruned(value: Any, path: str, keeps: Callable[[str], bool]) -> Any:
 
 
 def _parsed(raw: Raw) -> Json:
-    """The engine keeps JSON that we can't read, such as half a surrogate pair. That hit joins no cluster."""
+    """The engine keeps some JSON that we can't hold, such as 1e999. That hit joins no cluster."""
     try:
         return msgspec.json.decode(raw) if raw else {}
     except (ValueError, RecursionError):

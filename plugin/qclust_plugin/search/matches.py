@@ -81,13 +81,13 @@ def _is_plain(body: Json) -> bool:
 
 
 def _shuffled(query: Any, min_score: Any) -> Json:
-    ranked = ranks(query)
-    if min_score is not None:
-        query = {"function_score": {"query": query, "min_score": min_score}}
-    if not ranked:
-        return {"function_score": {"query": query, **SHUFFLE, "boost_mode": "replace"}}
+    # A share of nothing would mix no ties, so scores of zero are lifted first.
+    lifted = {"query": query, "weight": 1e-20, "boost_mode": "sum"}
+    scored = {"function_score": lifted if min_score is None else lifted | {"min_score": min_score}}
+    if not ranks(query):
+        return {"function_score": {"query": scored, **SHUFFLE, "boost_mode": "replace"}}
     functions = [{"weight": 1}, {**SHUFFLE, "weight": JITTER}]
-    return {"function_score": {"query": query, "functions": functions, "score_mode": "sum"}}
+    return {"function_score": {"query": scored, "functions": functions, "score_mode": "sum"}}
 
 
 def _rank_window(body: Json) -> int | None:

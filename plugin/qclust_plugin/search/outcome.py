@@ -6,12 +6,12 @@ import msgspec
 
 from qclust_plugin.errors import HttpError
 from qclust_plugin.search.buckets import Buckets, Selection, grow, select
-from qclust_plugin.search.engine import Engine, Refused, Search
-from qclust_plugin.search.hits import read_page
+from qclust_plugin.search.engine import Engine, Refused, Search, read
+from qclust_plugin.search.hits import Page
 from qclust_plugin.search.matches import aggregating
 from qclust_plugin.search.queries import Json, all_of
 from qclust_plugin.search.raw import opened
-from qclust_plugin.search.sample import MAX_BYTES, fetch_sample
+from qclust_plugin.search.sample import fetch_sample
 
 
 class Outcome(NamedTuple):
@@ -54,7 +54,7 @@ def count(
     each = {"filters": {"filters": {str(row): one.filter for row, one in enumerate(selections.values())}}, "aggs": subs}
     aggs = {"enclosing": {"filter": all_of(filters), "aggs": {"each": each}}}
     try:
-        page = read_page(engine.search(aggregating(search, aggs, among), MAX_BYTES))
+        page = read(engine.search(aggregating(search, aggs, among)), Page)
     except HttpError as error:
         if isinstance(error, Refused) and error.status == 400:
             raise

@@ -57,25 +57,24 @@ def sought(body: Json, filters: Sequence[Any] = ()) -> Sought:
     return Sought(" ".join(words), sorted({field for clause in found for field in clause.fields}))
 
 
-def _clauses(node: Any) -> Iterator[Sought]:
-    if isinstance(node, list):
-        for item in node:
-            yield from _clauses(item)
-    for kind, clause in as_object(node).items():
-        if kind in ONE_FIELD or kind in EXACT:
-            for field, value in as_object(clause).items():
-                if field == "query":  # the `match` rule of an `intervals` query
-                    yield Sought(_text(value), [])
-                elif field not in ("boost", "_name"):
+def _clauses(queries: list[Any]) -> Iterator[Sought]:
+    stack = queries[::-1]
+    while stack:
+        node = stack.pop()
+        inner = list(node) if isinstance(node, list) else []
+        for kind, clause in as_object(node).items():
+            if kind == "match" and isinstance(as_object(clause).get("query"), str):  # a rule of `intervals`
+                yield Sought(_text(clause), [])
+            elif kind in ONE_FIELD or kind in EXACT:
+                for field, value in as_object(clause).items():
                     yield Sought(_text(value), [field] * (kind in ONE_FIELD))
-        elif kind in MANY_FIELDS:
-            yield _many_fields(kind, as_object(clause))
-        elif kind == "wrapper":
-            yield from _clauses(unwrapped(clause))
-        elif kind in ("model_text", "inference_text"):
-            yield Sought(_text(clause), [])
-        elif kind not in ("must_not", "negative", "exclude", "functions", "script", "query_vector"):
-            yield from _clauses(clause)
+            elif kind in MANY_FIELDS:
+                yield _many_fields(kind, as_object(clause))
+            elif kind in ("model_text", "inference_text"):
+                yield Sought(_text(clause), [])
+            elif kind not in ("must_not", "negative", "exclude", "functions", "script", "query_vector"):
+                inner.append(unwrapped(clause) if kind == "wrapper" else clause)
+        stack += reversed(inner)
 
 
 def _many_fields(kind: str, clause: Json) -> Sought:

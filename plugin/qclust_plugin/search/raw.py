@@ -9,8 +9,17 @@ from msgspec import Raw
 
 _object = msgspec.json.Decoder(dict[str, Raw])
 _array = msgspec.json.Decoder(list[Raw])
+_ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.I)  # one to keep, or a lone surrogate
 
 Pattern = tuple[str, ...]  # one entry of filter_path, split at its dots
+
+
+def decoded(data: bytes, shape: Any) -> Any:
+    """A reply of the engine's. Half a surrogate pair, as a cut emoji leaves, can be read only as U+FFFD."""
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except msgspec.DecodeError:
+        return msgspec.json.decode(_ESCAPE.sub(lambda found: found[1] or rb"\ufffd", data), type=shape)
 
 
 def opened(value: Any) -> Any:
@@ -68,6 +77,8 @@ def _filtered(value: Any, patterns: set[Pattern], include: bool) -> Any:
     if not patterns:
         return None if include else _kept(value)
     value = opened(value)
+    if value in ({}, []) and not include:
+        return value
     if isinstance(value, dict):
         members = ((key, _filtered(item, _after(key, patterns), include)) for key, item in value.items())
         return {key: item for key, item in members if item is not None} or None

@@ -14,7 +14,7 @@ from qclust_plugin.search.aggregations import Aggregation, take_aggregations
 from qclust_plugin.search.engine import Engine, Search, url
 from qclust_plugin.search.facets import Answer, Facets
 from qclust_plugin.search.queries import Json
-from qclust_plugin.search.raw import filter_path, open_at, opened
+from qclust_plugin.search.raw import decoded, filter_path, open_at, opened
 from qclust_plugin.search.virtual import FIELD, may_mention, names_field
 from qclust_plugin.sidecar import Sidecar
 from qclust_plugin.upstream import Exchange
@@ -81,11 +81,11 @@ def _search(request: Request, body: bytes) -> Reply | None:
     with request.start("_search", msgspec.json.encode(facets.body), without=ASYNC_PARAMS * submit) as search:
         answers = _answers(facets)  # while the engine works on the search
         reply = search.reply()
-    if reply.status != 200:
+    if (result := _result(reply)) is None:
         return reply
     if isinstance(answers, HttpError):
         raise answers
-    result = _with_answers(msgspec.Raw(reply.body), answers) | {"took": request.took()}
+    result = _with_answers(result, answers) | {"took": request.took()}
     if submit:
         result = _as_finished(result)
         reply = replace(reply, headers=[*reply.headers, ("X-Elasticsearch-Async-Is-Running", "?0")])
@@ -104,7 +104,7 @@ def _msearch(request: Request, body: bytes) -> Reply | None:
     for row, (header, line) in enumerate(items):
         try:
             if may_mention(line) and (clustered := _clustered(line)):
-                if len(searches) == MAX_CLUSTERED_SEARCHES:
+                if len(searches) + len(refusals) >= MAX_CLUSTERED_SEARCHES:
                     raise InputError(f"An _msearch may cluster at most {MAX_CLUSTERED_SEARCHES} searches. Split it.")
                 aggregations, rest = clustered
                 search = msearch.as_search(header, rest, request.indices, request.call.params)
@@ -118,13 +118,12 @@ def _msearch(request: Request, body: bytes) -> Reply | None:
     with request.start("_msearch", msearch.write_items(items)) as exchange:
         answers = {row: _answers(facets) for row, facets in searches.items()}
         reply = exchange.reply()
-    if reply.status != 200:
+    if (result := _result(reply)) is None:
         return reply
-    result = opened(msgspec.Raw(reply.body))
     responses = opened(result["responses"])
     for row, found in (answers | refusals).items():
-        if "error" not in opened(responses[row]):
-            responses[row] = found.to_dict() if isinstance(found, HttpError) else _with_answers(responses[row], found)
+        if "error" not in (response := opened(responses[row])):
+            responses[row] = found.to_dict() if isinstance(found, HttpError) else _with_answers(response, found)
     return request.finish(reply, result | {"took": request.took(), "responses": responses}, list(searches.values()))
 
 
@@ -161,8 +160,15 @@ def _as_http(error: InputError | HttpError) -> HttpError:
     return error if isinstance(error, HttpError) else bad_request(str(error))
 
 
-def _with_answers(response: msgspec.Raw, answers: list[Answer]) -> Json:
-    result = opened(response)
+def _result(reply: Reply) -> Json | None:
+    """The reply to the caller's own search, or None if it must go back as it is."""
+    try:
+        return decoded(reply.body, dict[str, msgspec.Raw]) if reply.status == 200 else None
+    except (ValueError, RecursionError):
+        return None  # the engine echoes a _source as it came, comments included, and the hits matter most
+
+
+def _with_answers(result: Json, answers: list[Answer]) -> Json:
     for (*parents, name), answer in answers:
         open_at(result, parents)[name] = answer
     return result

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from qclust import InputError
 from qclust.errors import suggest
-from qclust_plugin.search.engine import Engine, Refused, Search, TooLarge
+from qclust_plugin.search.engine import MAX_BYTES, Engine, Refused, Search, TooLarge, read
 from qclust_plugin.search.fields import HIGHLIGHT, Fields
-from qclust_plugin.search.hits import Page, absent_fields, read_page
+from qclust_plugin.search.hits import Page, absent_fields
 from qclust_plugin.search.matches import sampling
 from qclust_plugin.search.options import AggregationOptions, IndexRules, with_defaults
 from qclust_plugin.search.queries import Json, sought
 
 BYTES_PER_HIT = 64 << 10
-MIN_BYTES, MAX_BYTES = 8 << 20, 64 << 20
+MIN_BYTES = 8 << 20
 
 _WINDOW = re.compile(r"Result window is too large\D+(\d+)")
 _NO_SOURCE = "_source is disabled"
@@ -32,6 +32,7 @@ def fetch_sample(engine: Engine, search: Search, filters: list[Json], given: Jso
     while True:
         rules = engine.config.matching(names)
         sample = Sampler(engine, search, filters, given, rules).fetch()
+        sample.fields.require_allowed()  # only now, so that the engine has let the caller in
         # Only the hits tell which indices an alias or a wildcard stands for, and those may have rules of their own.
         names |= {hit.index for hit in sample.page.hits.hits}
         if engine.config.matching(names) == rules:
@@ -44,14 +45,13 @@ class Sampler:
         self._engine, self._search, self._filters, self._given = engine, search, filters, given
         self._options = with_defaults(given, rules, words)
         self._fields = Fields.of(search, searched, self._options, rules)
-        self._fields.require_allowed()
         self._size = self._options.sample_size
 
     def fetch(self) -> Sample:
         try:
             return self._whole()
         except TooLarge:
-            return self._ask(self._fields.shortened(self._types(["*"]) or {}, self._options.max_chars))
+            return self._shortened()
         except Refused as refusal:
             if _NO_SOURCE not in refusal.reason:
                 raise
@@ -66,6 +66,11 @@ class Sampler:
         mapped = self._mapped(absent_fields(hits, self._fields))
         if hits and (elsewhere := [name for name in mapped if name in self._fields.named]):
             return self._ask(self._fields.from_source(elsewhere))
+        return sample
+
+    def _shortened(self) -> Sample:
+        sample = self._ask(self._fields.shortened(self._types(["*"]) or {}, self._options.max_chars))
+        self._mapped(absent_fields(sample.page.hits.hits, self._fields))
         return sample
 
     def _without_source(self) -> Sample:
@@ -90,7 +95,7 @@ class Sampler:
             if "max_analyzed_offset" in refusal.reason and (respelled := _for_opensearch(fetch)) != fetch:
                 return self._ask(respelled)
             raise
-        page = read_page(reply)
+        page = read(reply, Page)
         if self._yields_to_window(str(page.shards)):  # only some of the indices refused
             return self._ask(fetch)
         return Sample(self._options, self._fields, page, reply)

@@ -11,7 +11,7 @@ from qclust import InputError
 from qclust_plugin.search.queries import Json, as_object, listed, unwrapped
 
 FIELD = "_qclust"
-MAX_KEYS = 100
+MAX_KEYS = 256  # in all of a search's clicks, each of which becomes a list of ids
 
 _NAME = re.compile(r"_qclust(?:\.\w+)?(?:\^[\d.]+)?")
 _IN_QUERY_STRING = re.compile(r"(?<![\w.])_qclust(?:\.\w+)?\s*:|_exists_\s*:\s*_qclust\b")
@@ -40,6 +40,20 @@ def names_field(request: Any) -> bool:
 
 def in_query_string(text: Any) -> bool:
     return isinstance(text, str) and FIELD in text and bool(_IN_QUERY_STRING.search(_QUOTED.sub(" ", text)))
+
+
+def require_only_clicks(search: Any) -> None:
+    """Refuse any use of `_qclust` that `replace_clicks` would leave in."""
+    keys: list[str] = []
+
+    def counted(clicked: list[str]) -> Json:
+        keys.extend(clicked)
+        return {}
+
+    if names_field(replace_clicks(search, counted)):
+        raise InputError(f"[{FIELD}] works only in a [terms] aggregation, and in a [term] or [terms] query.")
+    if len(keys) > MAX_KEYS:
+        raise InputError(f"A search may select at most {MAX_KEYS} keys of [{FIELD}]. Select fewer.")
 
 
 def replace_clicks(node: Any, members_of: Callable[[list[str]], Json]) -> Any:
@@ -83,8 +97,6 @@ def _clicked(query: Json) -> list[str] | None:
         keys = keys.get("value", keys.get("query"))
     if keys is None or not all(isinstance(key, str | int | float) for key in listed(keys)):
         raise InputError(f'A [{kind}] query on [{FIELD}] takes the key of a bucket: {{"term": {{"{FIELD}": "Cars"}}}}.')
-    if len(listed(keys)) > MAX_KEYS:
-        raise InputError(f"A query on [{FIELD}] may select at most {MAX_KEYS} keys.")
     return [str(key) for key in listed(keys)]
 
 

@@ -39,6 +39,7 @@ def bursts(make_index):
         EVERYTHING,
         {"bool": {"filter": {"range": {"n": {"gte": 0}}}}},
         {"query_string": {"query": "*"}},
+        {"bool": {"filter": EVERYTHING, "should": {"term": {"n": 7}}}},  # every score is zero
         {"match": {"text": "error"}},  # it scores, but every score is the same
     ],
 )
@@ -159,7 +160,9 @@ def test_an_oversized_hit_is_read_only_in_part(sidecar, engine, make_index):
 
 def test_a_hit_that_cannot_be_parsed_costs_only_itself(sidecar, engine, make_index):
     index = make_index(jaguars(30), MAPPINGS | {"dynamic": False})
-    assert engine.request("PUT", f"/{index}/_doc/odd?refresh", b'{"text":"jaguar","x":"\\ud83d","y":1e999}').status == 201
+    assert (
+        engine.request("PUT", f"/{index}/_doc/odd?refresh", b'{"text":"jaguar","x":"\\ud83d","y":1e999}').status == 201
+    )
     result = tree(sidecar, index, query=JAGUAR)
     assert result["sampled"] == 31
     assert len(result["buckets"]) >= 3
