@@ -193,6 +193,8 @@ class Exchange:
                 raise _failure(504, "engine_timeout_exception", reason) from None
             if isinstance(error, OSError | HTTPException):
                 reason = f"The engine hung up before it had sent a whole HTTP reply. {unknown}"
+                if not isinstance(self._connection, ssl.SSLSocket):
+                    reason += " If every request fails so, qclust's --upstream may need https://."
                 raise _failure(502, "engine_disconnected_exception", reason) from None
             raise
 

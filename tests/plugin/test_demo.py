@@ -15,6 +15,7 @@ from qclust import InputError
 from qclust_index.address import free_ports
 from qclust_index.local_engine import VERSION, install, local_engine
 from support.http import Endpoint, eventually
+from support.processes import commands_naming
 from support.sidecar import QCLUST
 
 pytestmark = pytest.mark.skipif("QCLUST_TEST_URL" in os.environ, reason="QCLUST_TEST_URL replaces the local engine")
@@ -30,11 +31,6 @@ def cache(monkeypatch):
         (folder / installed.name).symlink_to(installed)
         monkeypatch.setenv("QCLUST_CACHE", name)
         yield folder
-
-
-def processes_in(folder):
-    listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "args="], text=True)
-    return [line for line in listing.splitlines() if str(folder) in line]
 
 
 @contextmanager
@@ -66,19 +62,19 @@ def test_the_demo_shows_a_search_that_works_and_stops_cleanly(cache):
 
             process.send_signal(stop)
             assert process.wait() == 0
-            assert not processes_in(cache)
+            assert not commands_naming(cache)
             with pytest.raises(ConnectionError):
                 Endpoint(url).connect()
 
 
 def test_a_starting_engine_stops_even_when_its_owner_is_killed(cache):
     with demo(until="Starting OpenSearch"):
-        eventually(lambda: any("org.opensearch.bootstrap" in line for line in processes_in(cache)))
-    eventually(lambda: not processes_in(cache))
+        eventually(lambda: any("org.opensearch.bootstrap" in line for line in commands_naming(cache)))
+    eventually(lambda: not commands_naming(cache))
 
 
 def test_a_failed_start_shows_the_log_and_leaves_nothing(cache):
     with pytest.raises(InputError, match=r"(?s)did not start.*heap"), local_engine(heap="1k"):
         pass
-    assert not processes_in(cache)
+    assert not commands_naming(cache)
     assert not list(cache.glob("run-*"))

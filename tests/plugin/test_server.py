@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import socket
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -14,17 +13,8 @@ from click.testing import CliRunner
 from qclust_plugin.cli import main
 from support.double import User, elasticsearch_double, login, password
 from support.http import eventually
+from support.processes import children, processes
 from support.scripted import scripted_engine
-
-
-def children(pid):
-    rows = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True).splitlines()
-    return [child for child, parent in (map(int, row.split()) for row in rows) if parent == pid]
-
-
-def running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-    return state and not state.startswith("Z")
 
 
 @pytest.mark.parametrize(
@@ -32,6 +22,7 @@ def running(pid):
     [
         (["--upstream", "ftp://ann:secret@host"], "URL can't be read"),
         (["--upstream", "http://host:port"], "URL can't be read"),
+        (["--port", "9200"], "qclust itself"),
         (["--workers", "0"], "--workers"),
         (["--username", "ann"], "--password"),
         (["--cors-origin", "shop.example.com"], "https://shop.example.com"),
@@ -91,7 +82,7 @@ def test_sigterm_lets_running_requests_finish_and_leaves_no_process(start_sideca
         engine.go.set()
         assert write.result().status == 200
     assert sidecar.process.wait() == 0
-    eventually(lambda: not any(map(running, family)))
+    eventually(lambda: processes().keys().isdisjoint(family))
 
 
 def test_metrics_add_up_across_workers_and_outlive_them(start_sidecar):
@@ -100,7 +91,7 @@ def test_metrics_add_up_across_workers_and_outlive_them(start_sidecar):
         assert {sidecar.request("GET", "/").status for _ in range(10)} == {200}
         for worker in children(sidecar.process.pid):
             os.kill(worker, signal.SIGKILL)
-            eventually(lambda worker=worker: not running(worker))
+            eventually(lambda worker=worker: worker not in processes())
     metrics = sidecar.request("GET", "/_qclust/metrics").body
     assert b'qclust_request_seconds_count{handler="relay",status="200"} 20.0' in metrics
 

@@ -9,9 +9,11 @@ import msgspec
 
 from qclust import InputError
 from qclust_index.address import engine_url
+from qclust_plugin.server import serve
 from qclust_plugin.settings import Settings
 
 FILES = ("ca_cert", "index_config")
+LOCAL = ("localhost", "127.0.0.1", "0.0.0.0")
 
 
 def flags(*names: str) -> list[click.Parameter]:
@@ -69,6 +71,11 @@ def command(**values: Any) -> None:
 
     Every request is relayed with its caller's own credentials. A search may also ask for the qclust aggregation.
     """
-    from qclust_plugin.server import serve
-
-    serve(read_settings(values))
+    settings = read_settings(values)
+    engine = urlsplit(settings.upstream)
+    here = LOCAL if settings.host in LOCAL else (settings.host,)
+    if engine.port == settings.port and engine.hostname in here:
+        raise InputError(
+            f"--upstream [{settings.upstream}] is qclust itself. Give the engine's URL, or another --port."
+        )
+    serve(settings)
