@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain, count
 
@@ -24,8 +24,7 @@ class Labeller:
     def __init__(self, columns: Columns, names: list[str] | None, point_of: np.ndarray, options: Options) -> None:
         """`names` holds each document's `label_field`, if there is one."""
         self.names, self.options = names, options
-        paths = list(columns) if options.fields else sorted(columns, key=lambda path: not _NAMING_FIELD.search(path))
-        self.columns = {path: columns[path] for path in paths}
+        self.columns = {path: columns[path] for path in (columns if options.fields else names_first(columns))}
         self.rows: dict[int, list[int]] = {}
         for row, point in enumerate(point_of.tolist()):
             self.rows.setdefault(point, []).append(row)
@@ -67,6 +66,11 @@ class Labeller:
 
     def _is_allowed(self, label: str) -> bool:
         return bool(label) and not any(fnmatchcase(label.lower(), glob.lower()) for glob in self.options.blocked_labels)
+
+
+def names_first(paths: Iterable[str]) -> list[str]:
+    """An order to read fields in that doesn't depend on the order of keys."""
+    return sorted(paths, key=lambda path: (not _NAMING_FIELD.search(path), path))
 
 
 def _shortened(text: str) -> str:

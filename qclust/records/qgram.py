@@ -16,7 +16,7 @@ from qclust.records.grams import Products, gram_matrix
 from qclust.records.metric import Metric, tiles
 
 THRESHOLD = 0.52
-MASKED_THRESHOLD = 0.2  # with their numbers gone, the lines of one event are nearly the same
+MASKED_THRESHOLD = 0.17  # with their numbers gone, the lines of one event are nearly the same
 RARITY_POWER = 1.5
 RARITY_SMOOTHING = 4  # imagined records that share nothing, so that no gram of a short list is worthless
 

@@ -35,9 +35,10 @@ class RecordSpace(Space):
         self.options = options
         columns = read_columns(docs, list(options.boosts()), options.max_chars)
         self.metric = METRICS[options.metric](columns, len(docs), options)
-        self.fields, self.point_of = list(self.metric.columns), self.metric.point_of
+        self.point_of = self.metric.point_of
         names = [text_at(doc, options.label_field) for doc in docs] if options.label_field else None
         self.labeller = Labeller(self.metric.columns, names, self.point_of, options)
+        self.fields = list(self.labeller.columns)
 
     def dendrogram(self) -> Dendrogram:
         points = np.arange(len(self.metric.records))

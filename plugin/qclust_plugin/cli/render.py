@@ -9,6 +9,7 @@ from rich.tree import Tree as Drawing
 from qclust import Cluster, Tree
 
 EXAMPLES = 3
+MAX_DRAWN = 1_000  # top-level clusters
 
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 
@@ -16,8 +17,11 @@ _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 def draw(tree: Tree, title: str, describe: Callable[[int], str] | None = None) -> Drawing:
     """Print the result with rich. With `describe`, which spells out a row, each leaf shows its first few members."""
     drawing = Drawing(line(title, "bold"), guide_style="dim")
-    for cluster in tree.clusters:
+    for cluster in tree.clusters[:MAX_DRAWN]:
         _add(drawing, cluster, describe)
+    if rest := tree.clusters[MAX_DRAWN:]:
+        more = f"In {len(rest):,} smaller clusters, which --format csv or json lists"
+        drawing.add(heading(more, sum(len(cluster.members) for cluster in rest), "italic"))
     if tree.other:
         drawing.add(heading("Other", len(tree.other), "italic"))
     return drawing
@@ -30,8 +34,13 @@ def heading(label: str, count: int, style: str = "bold") -> Text:
 
 
 def line(text: str, style: str = "") -> Text:
-    """Users' text on one line, with no markup or terminal escape in it taking effect."""
-    return Text(_UNPRINTABLE.sub(" ", text), style, no_wrap=True, overflow="ellipsis")
+    """Users' text, cut to the screen, with no markup in it taking effect."""
+    return Text(printable(text), style, no_wrap=True, overflow="ellipsis")
+
+
+def printable(text: str) -> str:
+    """On one line, and without the escapes that a terminal would obey."""
+    return _UNPRINTABLE.sub(" ", text)
 
 
 def _add(parent: Drawing, cluster: Cluster, describe: Callable[[int], str] | None) -> None:

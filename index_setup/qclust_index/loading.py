@@ -1,0 +1,78 @@
+"""Indexing rows in bulk, with a verdict on each."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from elasticsearch import ApiError, AuthorizationException, Elasticsearch, NotFoundError, TransportError
+from elasticsearch.helpers import streaming_bulk
+
+from qclust import InputError
+
+CHUNK_BYTES = 5_000_000
+MAX_ID_BYTES = 512  # past it, the engine refuses the whole request
+
+# Only what reads back the same: 007 is a code, and so is a number too long for a double.
+_INTEGER = re.compile(r"0|-?[1-9]\d{0,14}", re.A)
+_DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.A)
+
+
+def load(
+    client: Elasticsearch, index: str, docs: Sequence[Mapping[str, Any]], ids: Sequence[str | None] | None = None
+) -> Iterator[str | None]:
+    """Index the documents, and yield for each in turn None, or why it was rejected. The index is then refreshed.
+
+    Raises `InputError` if the engine can't be reached or refuses a whole request.
+    """
+    faults = _id_faults(ids) if ids else {}
+    actions = (
+        ({"index": {"_id": ids[row]} if ids and ids[row] else {}}, {k: v for k, v in doc.items() if k != "_id"})
+        for row, doc in enumerate(docs)
+        if row not in faults
+    )
+    results: Any = streaming_bulk(
+        client,
+        actions,  # type: ignore[arg-type]
+        index=index,
+        expand_action_callback=lambda action: action,  # type: ignore[arg-type, return-value]
+        max_chunk_bytes=CHUNK_BYTES,
+        raise_on_error=False,
+    )
+    row = 0
+    try:
+        for row in range(len(docs)):
+            yield faults.get(row) or _reason(next(results)[1]["index"].get("error"))
+        with suppress(AuthorizationException, NotFoundError):  # a writer may lack the right, or have written nothing
+            client.indices.refresh(index=index)
+    except ApiError as error:
+        raise InputError(f"The engine refused to load, after {row:,} rows: {error}") from None
+    except TransportError as error:
+        raise InputError(f"The engine didn't answer, after {row:,} rows: {error.message}. Check --upstream.") from None
+
+
+def with_numbers(rows: Sequence[Mapping[str, str]]) -> list[dict[str, Any]]:
+    """Rows of text as documents: blank cells are left out, and a column of numbers is numeric."""
+    types: dict[str, type] = {}
+    for name in rows[0] if rows else ():
+        values = {row[name].strip() for row in rows} - {""}
+        whole, decimal = (all(map(pattern.fullmatch, values)) for pattern in (_INTEGER, _DECIMAL))
+        types[name] = int if whole else float if decimal else str
+    return [{name: types[name](value) for name, value in row.items() if value.strip()} for row in rows]
+
+
+def _id_faults(ids: Sequence[str | None]) -> dict[int, str]:
+    faults, seen = {}, set()
+    for row, given in enumerate(ids):
+        if given and given in seen:
+            faults[row] = f"An earlier row has the id [{given}], and this one would replace it."
+        elif given and len(given.encode(errors="replace")) > MAX_ID_BYTES:
+            faults[row] = f"Its id is longer than {MAX_ID_BYTES} bytes."
+        seen.add(given)
+    return faults
+
+
+def _reason(error: Mapping[str, Any] | None) -> str | None:
+    if error and error.get("type") in ("invalid_index_name_exception", "security_exception", "index_closed_exception"):
+        raise InputError(f"The engine refused to load: {error.get('reason')}")  # as it would for every other row
+    return f"{error.get('reason') or error.get('type')}" if error else None

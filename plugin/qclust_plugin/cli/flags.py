@@ -1,0 +1,88 @@
+"""The flags that the commands on files share: how to read the file, and the library's options."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import click
+
+from qclust import InputError, Options
+from qclust_plugin.cli.render import printable
+from qclust_plugin.files import FORMATS, MAX_BYTES, MAX_ROWS, Table, read_table
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_TYPES = {"integer": int, "number": float}
+
+
+def file_flags(command: Command) -> Command:
+    """FILE, and how to read it. Hand the values to `read_file`."""
+    flags = [
+        click.argument("file", type=click.File("rb")),
+        click.option("--input", "kind", type=click.Choice(list(FORMATS)), help="The file's format, if misjudged."),
+        click.option("--encoding", metavar="NAME", help="The text's encoding, if it isn't UTF-8 or UTF-16."),
+        click.option("--sheet", metavar="NAME", help="The workbook's sheet; the largest unless given."),
+        click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
+    ]
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+def option_flags(*names: str) -> Callable[[Command], Command]:
+    """A flag for each of these options, or for all. Hand the values to `chosen_options`."""
+
+    def decorate(command: Command) -> Command:
+        for name, schema in reversed(Options.schema().items()):
+            if name in names or not names:
+                command = _flag(name, schema)(command)
+        return command
+
+    return decorate
+
+
+def read_file(flags: dict[str, Any], max_rows: int | None = MAX_ROWS) -> Table:
+    file: IO[bytes] = flags["file"]
+    how: dict[str, Any] = {name: flags.get(name) for name in ("kind", "encoding", "sheet", "header")}
+    table = read_table(file.read(MAX_BYTES + 1), str(getattr(file, "name", "")), max_rows=max_rows, **how)
+    for note in table.notes:
+        click.echo(printable(note), err=True)
+    return table
+
+
+def chosen_options(flags: dict[str, Any], table: Table) -> dict[str, Any]:
+    """The options that were given, with columns named as the file names them."""
+    schema = Options.schema()
+    options: dict[str, Any] = {}
+    for name, value in flags.items():
+        if name in schema and value is not None and value is not False and value != ():
+            is_list = schema[name].get("type") == "array"
+            options[name] = [part for item in value for part in _parts(item, table)] if is_list else value
+    if "fields" in options:
+        boosts = Options.parse(options).boosts()
+        options["fields"] = [table.path(path) + f"^{boost:g}" * (boost != 1) for path, boost in boosts.items()]
+    return options | {name: table.path(options[name]) for name in ("label_field", "vector_field") if name in options}
+
+
+def write_file(path: Path, text: str, encoding: str = "utf-8") -> None:
+    try:
+        path.write_text(text, encoding, errors="replace", newline="")
+    except OSError as error:
+        raise InputError(f"Can't write [{path}]: {error.strerror}.") from None
+
+
+def _flag(name: str, schema: dict[str, Any]) -> Callable[[Command], Command]:
+    flag, kind, text = f"--{name.replace('_', '-')}", schema.get("type", ""), schema["description"]
+    if kind == "boolean":
+        return click.option(flag, is_flag=True, help=text)
+    if kind == "array":
+        return click.option(flag, multiple=True, metavar="A,B", help=text)
+    if schema["default"]:
+        text += f"  [default: {schema['default']}]"
+    choices = click.Choice(schema["enum"], case_sensitive=False) if "enum" in schema else None
+    return click.option(flag, type=choices or _TYPES.get(kind, str), help=text)
+
+
+def _parts(item: str, table: Table) -> list[str]:
+    """A list is repeated flags or is separated by commas, unless a column has one in its name."""
+    return [item] if item in table.rows[0] else [part.strip() for part in item.split(",") if part.strip()]

@@ -1,0 +1,45 @@
+"""`qclust load`: index the rows of a file."""
+
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.progress import Progress
+
+from qclust.records.columns import text_at
+from qclust_index.address import DEFAULT_URL
+from qclust_index.client import connect
+from qclust_index.loading import load, with_numbers
+from qclust_plugin.cli.flags import file_flags, read_file
+from qclust_plugin.cli.render import printable
+
+
+@click.command("load")
+@file_flags
+@click.option("--index", required=True, metavar="NAME", help="Created if it is new, and added to otherwise.")
+@click.option("--id-field", metavar="COLUMN", help="Each document's _id, so that loading again replaces it.")
+@click.option("--upstream", default=DEFAULT_URL, envvar="QCLUST_UPSTREAM", show_default=True, metavar="URL")
+# Not the sidecar's own credentials, which are for its profile index only.
+@click.option("--username", envvar="QCLUST_LOAD_USERNAME", show_envvar=True)
+@click.option("--password", envvar="QCLUST_LOAD_PASSWORD", show_envvar=True)
+@click.option("--api-key", envvar="QCLUST_LOAD_API_KEY", show_envvar=True)
+@click.option("--ca-cert", envvar="QCLUST_CA_CERT", show_envvar=True, type=click.Path(exists=True, dir_okay=False))
+def command(index: str, id_field: str | None, upstream: str, **flags: Any) -> None:
+    """Index the rows of FILE, or of standard input if it is -. It reads the same files as `qclust cluster`.
+
+    Each row that the engine rejects is reported, and the others are loaded.
+    """
+    table = read_file(flags, max_rows=None)
+    id_path = table.path(id_field) if id_field else "_id" if "_id" in table.columns() else None
+    ids = [text_at(row, id_path) for row in table.rows] if id_path else table.ids
+    client = connect(upstream, **{name: flags[name] for name in ("username", "password", "api_key", "ca_cert")})
+    console, rejected = Console(stderr=True), 0
+    with client, Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        outcomes = load(client, index, table.rows if table.typed else with_numbers(table.rows), ids)
+        for row, reason in enumerate(progress.track(outcomes, len(table.rows), description="Loading")):
+            if reason:
+                rejected += 1
+                console.out(printable(f"Rejected {table.unit} {table.numbers[row]}: {reason}"), highlight=False)
+    click.echo(f"Loaded {len(table.rows) - rejected:,} of {len(table.rows):,} rows into [{index}].")
+    if rejected:
+        raise click.exceptions.Exit(1)
