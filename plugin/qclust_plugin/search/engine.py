@@ -60,14 +60,16 @@ class Engine:
         return self._send(target, msgspec.json.encode(search.body), max_bytes)
 
     def field_types(self, search: Search, patterns: list[str]) -> dict[str, Json] | None:
-        """Each mapped field's capabilities by type, or None if the search has no indices.
+        """Each mapped field's capabilities by type, metadata aside, or None if the search has no indices.
 
         `_field_caps` needs only the read privilege, unlike `_mapping`, and leaves out what the caller may not see.
         """
         params = {name: search.params[name] for name in INDEX_PARAMS if name in search.params}
         target = url(search.indices, "_field_caps", {**params, "fields": ",".join(patterns)})
         reply = read(self._send(target, b"", MAX_BYTES), Json)
-        return reply["fields"] if reply.get("indices") else None
+        if not reply.get("indices"):
+            return None
+        return {name: types for name, types in reply["fields"].items() if name not in types or name[0] != "_"}
 
     def cluster(self, job: Callable[..., T], *args: Any) -> T:
         """Run a job in the clusterer. A call's jobs share one time budget, which waits for the engine don't use up."""

@@ -1,6 +1,5 @@
 """Which fields a sample may read, and the ways to ask the engine for them."""
 
-from collections.abc import Iterable
 from typing import Any, Self
 
 import msgspec
@@ -58,14 +57,13 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
     def keeps_all(self) -> bool:
         return "*" in self.includes and not (self.excludes or self.allowed)
 
-    def from_source(self, others: Iterable[str] = ()) -> Json:
-        """The usual way: `_source`, with `others` from the `fields` API, which knows aliases and sub-fields."""
+    def from_source(self) -> Json:
+        """The usual way, which needs no mapping."""
         includes = self.allowed[0] if "*" in self.includes and self.allowed else self.includes + self.parents
         excludes = [pattern for pattern in self.excludes if not any(_covers([pattern], name) for name in self.named)]
         source = {"includes": includes + self.named, "excludes": excludes} if includes or self.named else False
         # Any filter makes the engine parse and rewrite each document.
-        fetch: Json = {"_source": True if self.keeps_all() else source} | self._highlight({})
-        return fetch | ({"fields": others} if (others := list(others)) else {})
+        return {"_source": True if self.keeps_all() else source} | self._highlight({})
 
     def shortened(self, types: dict[str, Json], max_chars: int) -> Json:
         """For documents too large to fetch whole: the highlighter returns only the start of each text."""
@@ -87,9 +85,9 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
         return {"_source": True, "docvalue_fields": values[:MAX_DOC_VALUES], **fetch} | self._highlight({})
 
     def _leaves(self, types: dict[str, Json]) -> list[str]:
-        """The mapped fields to read, without metadata, objects, or sub-fields that only repeat their parent."""
+        """The mapped fields to read, without objects, or sub-fields that only repeat their parent."""
         leaves = {name for name, kinds in types.items() if not kinds.keys() & {"object", "nested"}}
-        own = {name for name in leaves if not name.startswith("_") and name.rpartition(".")[0] not in leaves}
+        own = {name for name in leaves if name.rpartition(".")[0] not in leaves}
         return sorted(name for name in own | leaves.intersection(self.named) if self.keeps(name))
 
     def _highlight(self, fields: Json) -> Json:
@@ -116,8 +114,6 @@ def _visible(search: Search, searched: list[str]) -> tuple[list[str], list[str]]
     stored = [name for key in ("stored_fields", "docvalue_fields") for name in _names(params.get(key, body.get(key)))]
     includes += _names(body.get("fields"))
     includes += [name for name in searched + highlighted + stored if not name.startswith("*") and name != "_none_"]
-    if not includes:
-        raise InputError("This search returns no fields and names none to search. Name those to cluster in [fields].")
     return includes, _names(source.get("excludes", source.get("exclude")))
 
 

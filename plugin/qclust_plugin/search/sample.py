@@ -32,11 +32,14 @@ def fetch_sample(engine: Engine, search: Search, filters: list[Json], given: Jso
     while True:
         rules = engine.config.matching(names)
         sample = Sampler(engine, search, filters, given, rules).fetch()
-        sample.fields.require_allowed()  # only now, so that the engine has let the caller in
         # Only the hits tell which indices an alias or a wildcard stands for, and those may have rules of their own.
         names |= {hit.index for hit in sample.page.hits.hits}
         if engine.config.matching(names) == rules:
-            return sample
+            break
+    sample.fields.require_allowed()
+    if not (sample.options.fields or sample.fields.includes):
+        raise InputError("This search returns no fields and names none to search. Name those to cluster in [fields].")
+    return sample
 
 
 class Sampler:
@@ -49,28 +52,23 @@ class Sampler:
 
     def fetch(self) -> Sample:
         try:
-            return self._whole()
+            return self._from_source(self._fields.from_source())
         except TooLarge:
-            return self._shortened()
+            return self._from_source(self._fields.shortened(self._types(["*"]) or {}, self._options.max_chars))
         except Refused as refusal:
             if _NO_SOURCE not in refusal.reason:
                 raise
             return self._without_source()
 
-    def _whole(self) -> Sample:
-        fetch = self._fields.from_source()
+    def _from_source(self, fetch: Json) -> Sample:
         sample = self._ask(fetch)
         hits = sample.page.hits.hits
         if _NO_SOURCE in str(sample.page.shards) or (fetch["_source"] and not all(hit.source for hit in hits)):
             return self._without_source()
         mapped = self._mapped(absent_fields(hits, self._fields))
+        # Aliases, sub-fields, runtime fields and some engines' vectors aren't in _source, but `fields` finds them.
         if hits and (elsewhere := [name for name in mapped if name in self._fields.named]):
-            return self._ask(self._fields.from_source(elsewhere))
-        return sample
-
-    def _shortened(self) -> Sample:
-        sample = self._ask(self._fields.shortened(self._types(["*"]) or {}, self._options.max_chars))
-        self._mapped(absent_fields(sample.page.hits.hits, self._fields))
+            return self._ask(fetch | {"fields": elsewhere})
         return sample
 
     def _without_source(self) -> Sample:
@@ -121,7 +119,7 @@ class Sampler:
         defined = {name for key in ("runtime_mappings", "derived") for name in self._search.body.get(key) or ()}
         requested = {name.removeprefix(HIGHLIGHT) for name in AggregationOptions.parse(self._given).named_fields()}
         for name in requested.intersection(names) - types.keys() - defined:
-            known = [name for name in self._types(["*"]) or () if not name.startswith("_")]
+            known = self._types(["*"]) or {}
             raise InputError(f"Field [{name}] is not in the mapping. {suggest(name, known, 'fields')}")
         return [name for name in names if name in types or name in defined]
 

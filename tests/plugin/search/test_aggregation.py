@@ -116,6 +116,7 @@ def test_a_wildcard_that_matches_no_index(sidecar, index_name):
         ({"t": {"qclust": {"fields": ["titel"]}}}, "[titel] is not in the mapping. Did you mean [title]?"),
         ({"t": {"qclust": {"fields": ["highlight.texts"]}}}, "[texts] is not in the mapping"),
         ({"t": {"qclust": {"vector_field": "nowhere"}}}, "[nowhere] is not in the mapping"),
+        ({"t": {"qclust": {"fields": ["_id"]}}}, "[_id] is not in the mapping"),
         ({"t": {"qclust": True}}, "must be an object"),
         ({"t": {"qclust": {}, "fields": ["text"]}}, "Options go inside [qclust]"),
         ({"t": {"qclust": {}, "aggs": {"label": {"max": {"field": "n"}}}}}, "[label] of [t] is named like a key"),

@@ -138,6 +138,15 @@ def test_fields_that_are_mapped_but_not_in_the_source(sidecar, engine, make_inde
         assert topics_of(engine, index, tree(sidecar, index, {"fields": fields})) == sorted(TOPICS)
 
 
+def test_a_nested_field_is_read(sidecar, engine, make_index):
+    docs = [{"topic": doc["topic"], "reviews": [{"text": doc["text"]}, {"text": doc["title"]}]} for doc in jaguars()]
+    index = make_index(docs, {"properties": {"reviews": {"type": "nested"}}})
+    query = {"nested": {"path": "reviews", "query": {"match": {"reviews.text": "jaguar"}}, "inner_hits": {}}}
+    result = tree(sidecar, index, query=query, _source=False)
+    assert result["fields"] == ["reviews.text"]
+    assert topics_of(engine, index, result, query) == sorted(TOPICS)
+
+
 def test_highlights_cluster_the_passages_that_matched(sidecar, engine, make_index):
     filler = ["Bake the bread with flour and yeast. " * 80, "Tune the guitar before each concert. " * 80]
     docs = [doc | {"text": filler[doc["n"] % 2] + doc["text"] * 4} for doc in jaguars(30)]
