@@ -1,5 +1,6 @@
 """Which fields a sample may read, and the ways to ask the engine for them."""
 
+from collections.abc import Set
 from typing import Any, Self
 
 import msgspec
@@ -16,6 +17,7 @@ MAX_ANALYZED = 999_999  # the highlighter refuses longer text unless it's told t
 MAX_DOC_VALUES = 100  # the engine's limit on `docvalue_fields`
 
 TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text", "semantic_text"}
+STRING_TYPES = TEXT_TYPES | {"keyword", "wildcard"}
 VALUE_TYPES = {"keyword", "constant_keyword", "wildcard", "boolean", "date", "date_nanos", "ip"}
 VALUE_TYPES |= {"long", "unsigned_long", "integer", "short", "byte", "double", "float", "half_float", "scaled_float"}
 
@@ -65,24 +67,25 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
         # Any filter makes the engine parse and rewrite each document.
         return {"_source": True if self.keeps_all() else source} | self._highlight({})
 
-    def shortened(self, types: dict[str, Json], max_chars: int) -> Json:
-        """For documents too large to fetch whole: the highlighter returns only the start of each text."""
-        kept = self._leaves(types)
-        texts = [name for name in kept if types[name].keys() & TEXT_TYPES]
-        rest = [name for name in kept if name not in texts and "binary" not in types[name]]
-        start = {"highlight_query": {"match_none": {}}, "no_match_size": max_chars, "max_analyzed_offset": max_chars}
-        return {"_source": rest or False} | self._highlight(dict.fromkeys(texts, start))
+    def from_mapping(self, types: dict[str, Json], has_source: bool, cut: Set[str], max_chars: int) -> Json:
+        """Field by field, for large documents or for indices with `_source` off.
 
-    def without_source(self, types: dict[str, Json]) -> Json:
-        """For indices with `_source` off: stored fields and doc values, beside the `_source` of any other index."""
-        kept = self._leaves(types)
+        Fields of the types in `cut` come through the highlighter, which can return just their start.
+        """
+        kept = [name for name in self._leaves(types) if "binary" not in types[name]]
+        whole = [name for name in kept if cut.isdisjoint(types[name])]
+        start = {"highlight_query": {"match_none": {}}, "no_match_size": max_chars, "max_analyzed_offset": max_chars}
+        highlight = self._highlight({name: start for name in kept if name not in whole})
+        if has_source:
+            return {"_source": whole or False} | highlight
         values = [
             name
-            for name in kept
+            for name in whole
             if all(kind in VALUE_TYPES and caps["aggregatable"] for kind, caps in types[name].items())
-        ]
-        fetch = {"stored_fields": [name for name in kept if name not in values[:MAX_DOC_VALUES]]}
-        return {"_source": True, "docvalue_fields": values[:MAX_DOC_VALUES], **fetch} | self._highlight({})
+        ][:MAX_DOC_VALUES]
+        stored = [name for name in whole if name not in values]
+        # Other indices in the search may have a _source, but it can't be filtered without an error from this one.
+        return {"_source": not cut, "docvalue_fields": values, "stored_fields": stored} | highlight
 
     def _leaves(self, types: dict[str, Json]) -> list[str]:
         """The mapped fields to read, without objects, or sub-fields that only repeat their parent."""

@@ -1,12 +1,14 @@
 """Fetching the hits to cluster. One search does it, unless the index or its documents need another way."""
 
 import re
+from collections.abc import Set
+from contextlib import suppress
 from typing import NamedTuple
 
 from qclust import InputError
 from qclust.errors import suggest
 from qclust_plugin.search.engine import MAX_BYTES, Engine, Refused, Search, TooLarge, read
-from qclust_plugin.search.fields import HIGHLIGHT, Fields
+from qclust_plugin.search.fields import HIGHLIGHT, STRING_TYPES, TEXT_TYPES, Fields
 from qclust_plugin.search.hits import Page, absent_fields
 from qclust_plugin.search.matches import sampling
 from qclust_plugin.search.options import AggregationOptions, IndexRules, with_defaults
@@ -51,28 +53,31 @@ class Sampler:
         self._size = self._options.sample_size
 
     def fetch(self) -> Sample:
+        """Whole documents if they are small enough, else with their text cut, else with every string cut."""
+        for cut in (set(), TEXT_TYPES):
+            with suppress(TooLarge):
+                return self._fetch(cut)
+        return self._fetch(STRING_TYPES)
+
+    def _fetch(self, cut: Set[str]) -> Sample:
+        fetch = self._from_mapping(cut, has_source=True) if cut else self._fields.from_source()
         try:
-            return self._from_source(self._fields.from_source())
-        except TooLarge:
-            return self._from_source(self._fields.shortened(self._types(["*"]) or {}, self._options.max_chars))
+            sample = self._ask(fetch)
         except Refused as refusal:
             if _NO_SOURCE not in refusal.reason:
                 raise
-            return self._without_source()
-
-    def _from_source(self, fetch: Json) -> Sample:
-        sample = self._ask(fetch)
+            return self._without_source(cut)
         hits = sample.page.hits.hits
         if _NO_SOURCE in str(sample.page.shards) or (fetch["_source"] and not all(hit.source for hit in hits)):
-            return self._without_source()
+            return self._without_source(cut)
         mapped = self._mapped(absent_fields(hits, self._fields))
         # Aliases, sub-fields, runtime fields and some engines' vectors aren't in _source, but `fields` finds them.
         if hits and (elsewhere := [name for name in mapped if name in self._fields.named]):
             return self._ask(fetch | {"fields": elsewhere})
         return sample
 
-    def _without_source(self) -> Sample:
-        sample = self._ask(self._fields.without_source(self._types(["*"]) or {}))
+    def _without_source(self, cut: Set[str]) -> Sample:
+        sample = self._ask(self._from_mapping(cut, has_source=False))
         hits = sample.page.hits.hits
         self._mapped(absent_fields(hits, self._fields))
         if hits and not any(hit.source or hit.fields or hit.highlight for hit in hits):
@@ -81,6 +86,9 @@ class Sampler:
                 'Map them with "store": true, or name others in [fields].'
             )
         return sample
+
+    def _from_mapping(self, cut: Set[str], has_source: bool) -> Json:
+        return self._fields.from_mapping(self._types(["*"]) or {}, has_source, cut, self._options.max_chars)
 
     def _ask(self, fetch: Json) -> Sample:
         search = sampling(self._search, self._filters, self._size)

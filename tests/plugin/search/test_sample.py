@@ -157,11 +157,19 @@ def test_highlights_cluster_the_passages_that_matched(sidecar, engine, make_inde
     assert topics_of(engine, index, result) == sorted(TOPICS)
 
 
-def test_an_oversized_hit_is_read_only_in_part(sidecar, engine, make_index):
+@pytest.mark.parametrize(
+    ("kind", "source"),
+    [
+        ({"type": "text"}, True),
+        ({"type": "keyword", "ignore_above": 999}, True),
+        ({"type": "text", "store": True}, False),
+    ],
+)
+def test_an_oversized_hit_is_read_only_in_part(sidecar, make_index, kind, source):
     docs = jaguars(30)
     docs[1]["text"] += f" {TOPICS['cat']}" + "." * (14 << 20)
-    index = make_index(docs, MAPPINGS)
-    result = tree(sidecar, index, query=JAGUAR, size=0)
+    properties = MAPPINGS["properties"] | {"text": kind, "title": {"type": "text", "store": not source}}
+    result = tree(sidecar, make_index(docs, {"_source": {"enabled": source}, "properties": properties}), size=0)
     assert (sorted(result["fields"]), result["sampled"]) == (["text", "title"], 30)
     (cats,) = (each for each in result["buckets"] if "1" in each["filter"]["ids"]["values"])
     assert all(int(row) % 3 == 1 for row in cats["filter"]["ids"]["values"])
@@ -183,6 +191,12 @@ def test_stored_vectors_decide_the_clusters(sidecar, make_index):
     result = tree(sidecar, index, {"vector_field": "vector"}, query=JAGUAR, _source=["title"])
     parities = [{int(row) % 2 for row in each["filter"]["ids"]["values"]} for each in result["buckets"]]
     assert sorted(map(sorted, parities)) == [[0], [1]]
+
+
+def test_vectors_are_fetched_even_when_source_hides_them(sidecar, make_index):
+    index = make_index([{"text": "one", "vector": [1, 0]}, {"text": "two", "vector": [1, 0, 0]}])
+    body = {"_source": {"excludes": ["vec*"]}, "aggs": {"t": {"qclust": {"vector_field": "vector"}}}}
+    assert "different lengths" in refusal(sidecar, f"/{index}/_search", body)
 
 
 def test_record_metrics_get_whole_records(sidecar, make_index):
