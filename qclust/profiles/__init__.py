@@ -1,0 +1,6 @@
+"""Personalization: learning a user's folders, and shaping trees by them (Bade, Hermkes and Nürnberger, 2007)."""
+
+from qclust.profiles.folders import ancestry, check_folder
+from qclust.profiles.profile import MAX_UNFILED, Profile
+
+__all__ = ["MAX_UNFILED", "Profile", "ancestry", "check_folder"]

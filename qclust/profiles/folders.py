@@ -1,0 +1,41 @@
+"""Folder names: paths such as "sport/hockey"."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import accumulate
+
+from qclust.errors import InputError
+
+MAX_LEVELS = 10
+MAX_LENGTH = 256
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def check_folder(name: object) -> str:
+    """The name without stray spaces and slashes. Raises `InputError` if it can't be a folder's."""
+    if not isinstance(name, str):
+        raise InputError(f"A folder can't be {repr(name)[:80]}. Give a path such as sport/hockey.")
+    parts = [" ".join(part.split()) for part in unicodedata.normalize("NFC", name).strip().strip("/").split("/")]
+    folder = "/".join(parts)
+    if len(parts) > MAX_LEVELS or len(folder) > MAX_LENGTH:
+        raise InputError(f"A folder has at most {MAX_LEVELS} levels and {MAX_LENGTH} characters: {name[:80]!r} has more.")
+    if not all(parts) or _UNPRINTABLE.search(folder):
+        raise InputError(f"Folder {name!r} has an empty level or a control character. Give a path such as sport/hockey.")
+    return folder
+
+
+def check_folders(folders: Iterable[str | None], documents: int) -> list[str | None]:
+    """A tidy name for each document, or None where the name is None or blank."""
+    if isinstance(folders, str | bytes) or not isinstance(folders, Iterable):
+        raise InputError(f"Folders come as a list with one for each document, not as one {type(folders).__name__}.")
+    checked = [None if name is None or not str(name).strip() else check_folder(name) for name in folders]
+    if len(checked) != documents:
+        raise InputError(f"There are {documents} documents but {len(checked)} folders. Give None where one isn't filed.")
+    return checked
+
+
+def ancestry(folder: str | None) -> list[str]:
+    """The folders from the top down to this one: "a/b" gives "a" and "a/b"."""
+    return list(accumulate(folder.split("/"), "{}/{}".format)) if folder else []
