@@ -10,8 +10,10 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 import qclust
 from qclust_plugin import metrics
 from qclust_plugin.errors import EngineError, HttpError, bad_request
-from qclust_plugin.messages import Call, parse_json
+from qclust_plugin.explorer.routes import explorer_routes
+from qclust_plugin.messages import parse_json
 from qclust_plugin.sidecar import Sidecar
+from qclust_plugin.views import current_call, json_response
 
 MAX_DOCS = 10_000
 HEALTH_SECONDS = 3
@@ -20,6 +22,7 @@ HEALTH_SECONDS = 3
 def create_api(sidecar: Sidecar) -> Flask:
     api = Flask(__name__, static_folder=None)
     api.config["PROPAGATE_EXCEPTIONS"] = True
+    api.register_blueprint(explorer_routes(sidecar))
     qclust_version = version("qclust")
 
     @api.post("/_qclust/cluster")
@@ -57,15 +60,6 @@ def create_api(sidecar: Sidecar) -> Flask:
         return response
 
     return api
-
-
-def current_call() -> Call:
-    """The call being answered. Read its body from here, never from Flask, so that the limits apply."""
-    return request.environ["qclust.call"]
-
-
-def json_response(body: bytes, status: int = 200) -> Response:
-    return Response(body, status, content_type="application/json")
 
 
 def _cluster_json(body: bytes) -> bytes:

@@ -1,0 +1,1 @@
+"""The explorer: its page, the routes that cluster and export a file, and the static HTML report."""
