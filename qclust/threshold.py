@@ -21,6 +21,7 @@ STEPS = 40
 class Curve(NamedTuple):
     thresholds: np.ndarray  # ascending
     scores: np.ndarray  # the F-measure on the labelled documents at each
+    fields: list[str]  # the fields that were read
 
     def plateau(self) -> np.ndarray:
         """The thresholds with the highest F."""
@@ -58,7 +59,7 @@ def threshold_curve(docs: Iterable[str | Document | None], labels: Iterable[Hash
     high = dendrogram.heights.max(initial=0)
     thresholds = np.arange(low // 1, high + 1) if options.metric == "hamming" else _steps(low, high)
     cuts = (np.append(0, np.cumsum(dendrogram.heights > threshold)) for threshold in thresholds)
-    return Curve(thresholds, np.array([partition_f(classes, clusters[leaves]) for clusters in cuts]))
+    return Curve(thresholds, np.array([partition_f(classes, clusters[leaves]) for clusters in cuts]), space.fields)
 
 
 def rows_to_label(docs: Iterable[str | Document | None], count: int, **given: Any) -> list[int]:

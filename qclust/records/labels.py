@@ -1,6 +1,7 @@
 """Naming a group of records after its most typical member, or after a field."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -30,7 +31,7 @@ class Labeller:
             self.rows.setdefault(point, []).append(row)
         points = int(point_of.max(initial=-1)) + 1
         self.common = self._count_words(range(0, points, points // RECORDS_READ + 1))
-        self.ignored = set(_TERM.findall(" ".join([options.query, *options.stop_words]).lower()))
+        self.ignored = _words(" ".join([options.query, *options.stop_words]))
 
     def terms(self, members: list[int]) -> list[str]:
         """The words that typical members share and other records lack."""
@@ -62,7 +63,7 @@ class Labeller:
         return " · ".join([values[row] for values in self.columns.values() if values[row]])
 
     def _count_words(self, points: Sequence[int]) -> Counter[str]:
-        return Counter(chain.from_iterable(set(_TERM.findall(self._record(point).lower())) for point in points))
+        return Counter(chain.from_iterable(_words(self._record(point)) for point in points))
 
     def _is_allowed(self, label: str) -> bool:
         return bool(label) and not any(fnmatchcase(label.lower(), glob.lower()) for glob in self.options.blocked_labels)
@@ -71,6 +72,10 @@ class Labeller:
 def names_first(paths: Iterable[str]) -> list[str]:
     """An order to read fields in that doesn't depend on the order of keys."""
     return sorted(paths, key=lambda path: (not _NAMING_FIELD.search(path), path))
+
+
+def _words(text: str) -> set[str]:
+    return set(_TERM.findall(unicodedata.normalize("NFKC", text).lower()))
 
 
 def _shortened(text: str) -> str:

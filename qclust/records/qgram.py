@@ -5,6 +5,8 @@ fifty copies of one record share is rare, not common. They also show which field
 """
 
 import re
+from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,11 @@ RARITY_SMOOTHING = 4  # imagined records that share nothing, so that no gram of 
 PROBES = 1_000  # records whose evident copies are looked for
 COPY_SIMILARITY = 0.65  # unweighted: closer records count as one when rarity is judged
 PAIR_SIMILARITY = 0.7  # unweighted: a closer nearest neighbour shows how copies agree
+
+CROWD_SHARE = 0.1  # of the list: a record with more copies is in a crowd, which may only share a template
+MIN_CROWD = 8
+OWN_WORDS = 2  # more than a typing error would give
+OWN_SHARE = 0.8
 
 AGREEMENT = (0.75, 0.92)  # the share of copies that agree on a field, from no trust in it to full trust
 DOUBT = 3  # imagined pairs that disagree, so that trust takes evidence; on a year, they agree
@@ -56,6 +63,9 @@ class QGram(Metric):
         self.threshold = MASKED_THRESHOLD if self.options.mask_digits else THRESHOLD
         grams = self._grams()
         copies, pairs = _evident_copies(grams)
+        crowd = np.flatnonzero(copies > CROWD_SHARE * min(len(copies), PROBES))
+        if len(crowd) >= MIN_CROWD and _each_has_own_words([self.records[point] for point in crowd[:PROBES]]):
+            copies[crowd] = 0
         share = (1 / (1 + copies)).astype(np.float32)
         rarity = np.log((share.sum() + RARITY_SMOOTHING) / np.maximum(share @ grams.sign(), 1))
         grams.data *= (rarity ** (RARITY_POWER / 2))[grams.indices]
@@ -93,7 +103,8 @@ def _spelled_out(values: list[str]) -> str:
     its numbers again in digits of their own, so that they count twice."""
     words = " ".join(values).split()
     numbers = "  ".join(filter(str.isdigit, words)).translate(_OWN_DIGITS)
-    return "  ".join(["", *words, *(value.replace(" ", "") for value in values if value), numbers, ""]) if words else ""
+    parts = [*words, *(value.replace(" ", "") for value in values), numbers]
+    return f"  {'  '.join(filter(None, parts))}  " if words else ""
 
 
 def _unit_rows(matrix: csr_array) -> csr_array:
@@ -116,6 +127,14 @@ def _evident_copies(grams: csr_array) -> tuple[np.ndarray, np.ndarray]:
         nearest = np.where(best > closeness, columns[similarity.argmax(axis=1)], nearest)
         closeness = np.maximum(best, closeness)
     return np.concatenate(copies), np.array([probes, nearest])[:, closeness > PAIR_SIMILARITY]
+
+
+def _each_has_own_words(records: list[tuple[str, ...]]) -> bool:
+    """True of one author's papers in one journal, and not of one paper's spellings, however alike both look."""
+    words = [{word for word in " ".join(record).split() if len(word) > 3 and word.isalpha()} for record in records]
+    held = Counter(chain.from_iterable(words))
+    few = max(1, len(records) // 6)
+    return bool(np.mean([sum(held[word] <= few for word in own) >= OWN_WORDS for own in words]) >= OWN_SHARE)
 
 
 def _witness(values: tuple[str, ...], pairs: np.ndarray, limit: float) -> Witness | None:

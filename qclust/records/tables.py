@@ -12,19 +12,18 @@ from qclust.records.columns import Columns
 from qclust.records.folding import mask_digits
 from qclust.records.metric import Metric
 
-LARGEST = 1e150  # its square is still finite
+LARGEST = 1e100  # sums of its squares are still finite
 
 _MISSING = frozenset(["", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none"])
 _WITH_POINT = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.\d))(?:\.\d*)?(?:e[-+]?\d+)?", re.I)
-_WITH_COMMA = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?(?:e[-+]?\d+)?", re.I)
+_WITH_COMMA = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+)(?:,\d+)?(?:e[-+]?\d+)?", re.I)
 
 
 class Euclidean(Metric):
     """In the columns' own units. A missing value counts as its column's mean."""
 
     def choose(self, columns: Columns) -> Columns:
-        numeric = {path: values for path, values in columns.items() if _spelling(values) and any(values)}
-        return super().choose(numeric)
+        return super().choose({path: values for path, values in columns.items() if _is_numeric(values)})
 
     def read(self, path: str, values: list[str]) -> list[Any]:
         # As 1-tuples, numbers sort beside the empty tuple of a missing one.
@@ -64,6 +63,12 @@ class Hamming(Metric):
         return 1 - distances / sum(self.boosts)
 
 
+def _is_numeric(values: list[str]) -> bool:
+    """Nearly all numbers is enough: a stray word among them should be reported, and not hide the column."""
+    present = [value for value in values if value.lower() not in _MISSING]
+    return any(sum(map(bool, map(way.fullmatch, present))) > 0.9 * len(present) for way in (_WITH_POINT, _WITH_COMMA))
+
+
 def _spelling(values: list[str]) -> list[re.Pattern[str]]:
     """The ways of writing numbers that fit a whole column."""
     present = [value for value in set(values) if value.lower() not in _MISSING]
@@ -77,7 +82,7 @@ def _numbers(path: str, values: list[str]) -> list[float | None]:
         raise InputError(f"Metric [euclidean] needs numbers, but [{path}] holds [{odd[:80]}]. Mend it or leave it out.")
     if len(ways) > 1 and (odd := min((value for value in values if "," in value), default="")):
         raise InputError(f"[{odd}] in [{path}] may have a decimal or a thousands comma. Write it without the comma.")
-    plain = str.maketrans({",": ""} if ways[0] is _WITH_POINT else {".": "", ",": "."})
+    plain = str.maketrans({",": ""} if ways[0] is _WITH_POINT else {",": "."} | dict.fromkeys(". \xa0\u202f", ""))
     return [
         None if value.lower() in _MISSING else max(-LARGEST, min(float(value.translate(plain)), LARGEST))
         for value in values

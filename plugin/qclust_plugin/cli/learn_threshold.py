@@ -46,6 +46,8 @@ def command(label: str, write_sample: Path | None, sample_size: int, labels: IO[
     curve = threshold_curve([_without(row, label) for row in table.rows], names, **options)
     Console().print(_chart(curve))
     click.echo(f"Best threshold: {curve.best():g}, with F {curve.scores.max():.3f} on {sum(map(bool, names)):,} labels")
+    if not labels and "fields" not in options:  # or else clustering would read the label too
+        options["fields"] = curve.fields
     click.echo(f"Use: {_as_flags(options | {'threshold': f'{curve.best():g}'})}")
     return None
 

@@ -12,6 +12,7 @@ Grid = dict[int, list[str]]  # the rows that hold something, by their number in 
 MAX_COLUMNS = 2_000
 MAX_TITLE_ROWS = 20
 
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.I)
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d$)-?\d+(?:[.,]\d+)?")  # a year can name a column
 
 
@@ -44,6 +45,8 @@ def to_table(grid: Grid, header: bool | None, unit: str = "line") -> Table:
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     skipped = min(grid) < start
     notes = [f"The header is on {unit} {start}; what stands above it was left out."] if skipped else []
+    if body and _TOTAL.fullmatch(next(filter(None, map(str.strip, body[max(body)])))):
+        notes.append(f"{unit.capitalize()} {max(body)} looks like a total, and was read as a record. Remove it if so.")
     return Table(rows, list(body), unit, notes=notes)
 
 

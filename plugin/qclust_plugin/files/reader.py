@@ -25,6 +25,7 @@ FORMATS = {
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\[\s*"|\]\s*$))')
+_FENCE = re.compile(r"\A```\w*(?=[\r\n])|```(?<=\n```)\s*\Z")  # around text pasted from Markdown
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -105,6 +106,6 @@ def _decoded(data: bytes, encoding: str | None) -> str:
             f"Line {line} is not {error.encoding.upper()} text. Save the file as UTF-8, or name its encoding: "
             "Excel's on Western Windows is --encoding cp1252."
         ) from None
-    if "\0" in text:
+    if text.count("\0") > len(text) / 200:  # a stray one is only dirt
         raise InputError("The file is binary, not text. Give CSV, TSV, Excel, JSON, JSON Lines or plain lines.")
-    return text.lstrip("\ufeff").rstrip("\x1a")
+    return _FENCE.sub("", text.lstrip("\ufeff").rstrip("\x1a\0"))

@@ -38,7 +38,7 @@ def read_workbook(data: bytes, sheet: str | None, header: bool | None, max_bytes
 
 
 def _cells(book: CalamineWorkbook, name: str) -> Grid:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1)
     return {number: cells for number, row in rows if "".join(cells := list(map(_text, row))).strip()}
 

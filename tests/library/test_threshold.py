@@ -1,0 +1,44 @@
+import pytest
+
+import qclust
+from qclust.evaluation import f_measure
+from qclust.threshold import rows_to_label, threshold_curve
+
+# Pairs 1 apart, in families of two pairs 10 apart, 50 from the next family.
+DOCS = [{"x": 50 * family + offset} for family in range(6) for offset in (0, 1, 10, 11)]
+PAIRS, FAMILIES = [row // 2 for row in range(24)], [row // 4 for row in range(24)]
+
+
+@pytest.mark.parametrize("labels", [PAIRS, FAMILIES])
+def test_a_few_labels_set_the_grain_for_the_rest(labels):
+    threshold = qclust.learn_threshold(DOCS, labels[:8] + [None] * 16, metric="euclidean")
+    assert type(threshold) is float
+    assert f_measure(qclust.cluster(DOCS, metric="euclidean", threshold=threshold), labels) == 1
+
+
+@pytest.mark.parametrize("metric", ["cosine", "qgram", "levenshtein", "hamming"])
+def test_the_curve_is_what_clustering_gives(metric):
+    docs = [
+        {"title": f"{a} {b}", "text": a} for a in ("river delta", "rocket engine") for b in ("map", "study", "film")
+    ]
+    labels = [doc["text"] for doc in docs]
+    curve = threshold_curve(docs, labels, metric=metric)
+    for threshold, score in list(zip(curve.thresholds.tolist(), curve.scores, strict=True))[::5]:
+        assert f_measure(qclust.cluster(docs, metric=metric, threshold=threshold), labels) == pytest.approx(score)
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [([1, 1], "2 labels for 24"), ([None] * 24, "No document has a label"), (range(24), "No two documents share")],
+)
+def test_labels_that_teach_nothing_are_refused(labels, message):
+    with pytest.raises(qclust.InputError, match=message):
+        qclust.learn_threshold(DOCS, labels, metric="euclidean")
+
+
+def test_the_sample_to_label_finds_rare_duplicates():
+    docs = [{"x": None}, *({"x": 100 * n} for n in range(300)), {"x": 701}, {"x": 20_002}]
+    rows = rows_to_label(docs, 30, metric="euclidean", linkage="single")
+    assert len(rows) == len(set(rows)) == 30
+    assert {8, 301, 201, 302} <= set(rows)
+    assert abs(rows.index(8) - rows.index(301)) == 1
