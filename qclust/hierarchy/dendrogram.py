@@ -47,6 +47,13 @@ class Dendrogram:
         edges = [0, *(np.flatnonzero(self.heights > threshold) + 1).tolist(), len(self)]
         return [type(self)(self.points[a:b], self.heights[a : b - 1]) for a, b in pairwise(edges) if a < b]
 
+    def attach(self, points: np.ndarray, anchors: np.ndarray) -> Self:
+        """With more leaves, each joined at no height to its anchor among the present ones."""
+        position = np.empty(self.points.max() + 1, np.intp)
+        position[self.points] = np.arange(len(self))
+        after = position[anchors]
+        return type(self)(np.insert(self.points, after + 1, points), np.insert(self.heights, after, 0))
+
     def select(self, positions: np.ndarray) -> Self:
         """The dendrogram of only the leaves at these ascending positions, of which there is at least one."""
         return type(self)(self.points[positions], np.maximum.reduceat(self.heights[: positions[-1]], positions[:-1]))

@@ -34,7 +34,7 @@ class Space(ABC):
 
     @abstractmethod
     def dendrogram(self) -> Dendrogram:
-        """Every point, linked."""
+        """The points, linked. One that is left out ends in `other`."""
 
     @abstractmethod
     def split(self, node: Dendrogram, depth: int) -> list[Dendrogram]:

@@ -12,6 +12,7 @@ from qclust.documents import Document, paths_in, values_at
 BREAK = " | "  # stands where a phrase must not run on
 MARKUP_ALLOWANCE = 20  # characters of HTML read for each character of text wanted
 VALUES_JUDGED = 8
+TITLE_BOOST = 1.3
 
 _HIDDEN = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|$)|<!--.*?(?:-->|$)", re.I | re.S)
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|mark|code|sub|sup|font)\b[^<>]*>", re.I)
@@ -34,6 +35,12 @@ def read_prose(docs: Sequence[Document], fields: Sequence[str], max_chars: int) 
     return prose or wordy
 
 
+def default_boosts(columns: dict[str, list[str]]) -> list[float]:
+    """A field that is much shorter than another is a title, and its words count for more."""
+    sizes = [sum(map(len, texts)) for texts in columns.values()]
+    return [TITLE_BOOST if 2 * size < max(sizes) else 1.0 for size in sizes]
+
+
 def read_text(doc: Document, path: str, max_chars: int) -> str:
     """The strings at a path as one plain text, cut to length."""
     text = doc.get(path)
@@ -50,7 +57,7 @@ def read_text(doc: Document, path: str, max_chars: int) -> str:
             text = text[:space]
     if "://" in text or "www." in text or "@" in text or "data:" in text:
         text = _ADDRESS.sub(BREAK, text)
-    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def _candidates(docs: Sequence[Document]) -> list[str]:

@@ -1,64 +1,122 @@
-"""Documents as tf-idf vectors, compared by cosine."""
+"""Topics: documents compared by weighted cosine, cut where their list suggests, and named by their phrases."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.spatial.distance import squareform
 
 from qclust.documents import Document
+from qclust.errors import InputError
 from qclust.hierarchy.dendrogram import Dendrogram
 from qclust.hierarchy.extraction import sigma_cut
+from qclust.hierarchy.outline import Outline
 from qclust.hierarchy.space import Group, Space, distinct
 from qclust.options import Options
-from qclust.text.prose import read_prose
+from qclust.text.analysis import Analysis, analyse
+from qclust.text.prose import default_boosts, read_prose, read_text
+from qclust.topics.cut import TYPICAL_TERMS, natural_level, settle
+from qclust.topics.features import features
+from qclust.topics.labels import choose_names
+from qclust.topics.similarity import Similarity
+from qclust.topics.stored_vectors import read_vectors
 from qclust.tree import Cluster
+
+MAX_DOCUMENTS = 100_000
+SMALLEST_SPLIT = 8  # points; a reader takes in fewer at a glance
+SMALLEST_CHILD = 0.05  # of its parent
+GRANULARITY = 1.0  # below the top level
 
 
 class TopicSpace(Space):
     max_clusters = 20
 
     def __init__(self, docs: Sequence[Document], options: Options) -> None:
-        from scipy.sparse import csr_array
-        from stopwordsiso import stopwords
-
+        if len(docs) > MAX_DOCUMENTS:
+            raise InputError(f"Topics take at most {MAX_DOCUMENTS:,} documents, not {len(docs):,}. Cluster a sample.")
         columns = read_prose(docs, list(options.boosts()), options.max_chars)
-        ignored = stopwords("en") | set(options.query.lower().split())
-        texts = [" ".join(column[row] for column in columns.values()).lower() for row in range(len(docs))]
-        bags = [tuple(sorted(set(re.findall(r"[^\W\d_]{2,}", text)) - ignored)) or None for text in texts]
-        self.bags, self.point_of = distinct(bags)
-        self.fields, self.options = list(columns), options
-        self.df = Counter(word for bag in self.bags for word in bag)
-        number = {word: i for i, word in enumerate(self.df)}
-        cells = [(np.log1p(len(self.bags) / self.df[w]), p, number[w]) for p, bag in enumerate(self.bags) for w in bag]
-        weight, point, term = np.array(cells).reshape(-1, 3).T
-        weight /= np.sqrt(np.bincount(point.astype(int), weight**2))[point.astype(int)]
-        vectors = csr_array((weight, (point.astype(int), term.astype(int))), (len(self.bags) or 1, len(number) or 1))
-        self.similarity = (vectors @ vectors.T).toarray().clip(0, 1)
+        contents: list[tuple] = list(zip(*columns.values(), strict=True)) or [()] * len(docs)
+        stored = None
+        if options.vector_field:
+            stored = read_vectors(docs, options.vector_field)
+            contents = [(*texts, vector.tobytes()) for texts, vector in zip(contents, stored, strict=True)]
+        points, self.point_of = distinct(contents)
+        if stored is not None:
+            stored = stored[np.unique(self.point_of, return_index=True)[1]]
+
+        self.docs, self.fields, self.options = docs, list(columns), options
+        boosts = list(options.boosts().values()) if "^" in "".join(options.fields) else default_boosts(columns)
+        self.analysis = analyse([point[: len(columns)] for point in points], boosts, options)
+        self.features = features(self.analysis, stored)
+        self.points = self.features.comparable()
+        # Someone who asks for tight or many clusters wants the small ones too, which a sample would miss.
+        thorough = options.threshold is not None or (options.max_clusters or 0) > 50
+        self.similarity = Similarity.of(self.features, self.points, thorough=thorough)
 
     def dendrogram(self) -> Dendrogram:
-        distances = 1 - squareform(self.similarity, checks=False)
-        return Dendrogram.link(np.arange(len(self.bags)), distances, self.options.linkage)
+        linked, blended, _, anchor = self.similarity
+        distances = np.maximum(1 - squareform(blended, checks=False), 0)
+        dendrogram = Dendrogram.link(linked, distances, self.options.linkage)
+        if len(linked) == len(self.points):
+            return dendrogram
+        rest = np.setdiff1d(self.points, linked, assume_unique=True)
+        return dendrogram.attach(rest, linked[anchor[rest]])
 
     def split(self, node: Dendrogram, depth: int) -> list[Dendrogram]:
-        return sigma_cut(node, 0.5 if depth else 0.15)
+        if depth == 0:
+            return self._top_level(node)
+        if len(node) < SMALLEST_SPLIT:
+            return []
+        parts = [part for part in sigma_cut(node, GRANULARITY) if len(part) >= max(2, SMALLEST_CHILD * len(node))]
+        return parts if 2 * sum(map(len, parts)) >= len(node) else []
 
-    def describe(self, groups: Sequence[Group], taken: frozenset[str] = frozenset()) -> list[Cluster]:
-        clusters = []
-        for group in groups:
-            counts = Counter(word for point in group.points for word in self.bags[point] if word not in taken)
-            terms = sorted(counts, key=lambda word: (-(counts[word] ** 2) / self.df[word], word))[:5]
-            label = terms[0] if terms else f"Group {len(clusters) + 1}"
-            taken |= {label}
-            members = group.points[np.argsort(-self.similarity[np.ix_(group.points, group.points)].sum(1))]
-            clusters.append(
-                Cluster(
-                    label=label.capitalize(),
-                    terms=terms,
-                    members=members.tolist(),
-                    likeness=self.similarity[members[0], members].tolist(),
-                    children=self.describe(group.children, taken),
-                )
+    def _top_level(self, root: Dendrogram) -> list[Dendrogram]:
+        merges = root.heights[root.heights > 0]  # attached points say nothing about the list
+        if not len(merges):
+            return [root]
+        terms_each = TYPICAL_TERMS if self.options.vector_field else self.features.terms_each
+        level = natural_level(self.similarity, merges, terms_each)
+        parts = sorted(root.cut(1 - level), key=len, reverse=True)
+        cores = [part.points for part in parts[: self.options.max_clusters or self.max_clusters] if len(part) > 1]
+        if not cores:
+            return parts
+        home = settle(self.similarity, cores, level)[root.points]
+        clusters = [(home == number).nonzero()[0] for number in range(len(cores))]
+        repeated_strays = ((home < 0) & (self.copies[root.points] > 1)).nonzero()[0][:, None]
+        return [root.select(positions) for positions in [*clusters, *repeated_strays] if len(positions)]
+
+    def describe(self, groups: Sequence[Group]) -> list[Cluster]:
+        if not groups:
+            return []
+        linked, blended, cosines, anchor = self.similarity
+        outline = Outline.of(groups, len(anchor))
+        holds = outline.holds(linked)
+        names = choose_names(
+            outline, self._label_text(), holds @ self.features.meaning[linked], self.options.blocked_labels
+        )
+        centrality, fidelity = holds @ blended, cosines[np.arange(len(anchor)), anchor]
+
+        # Children are numbered after their parents, so going backwards they're ready in time.
+        children: list[list[Cluster]] = [[] for _ in outline.groups]
+        for number in range(len(outline.groups) - 1, 0, -1):
+            points, _, folder = outline.groups[number]
+            members = points[(-centrality[number, anchor[points]] * fidelity[points]).argsort(kind="stable")]
+            likeness = [1.0, *cosines[members[1:], anchor[members[0]]].astype(float).clip(0, 1).round(3).tolist()]
+            label, terms = names[number]
+            found = Cluster(
+                label=label,
+                terms=terms,
+                members=members.tolist(),
+                likeness=likeness,
+                children=children[number],
+                folder=folder,
             )
-        return clusters
+            children[outline.parents[number]].append(found)
+        return children[0]
+
+    def _label_text(self) -> Analysis:
+        if not (path := self.options.label_field):
+            return self.analysis
+        texts = [read_text(doc, path, self.options.max_chars) for doc in self.docs]
+        # Copies may differ in this field. The last in sorted order speaks for them, whatever order they came in.
+        of_point = dict(sorted(zip(self.point_of.tolist(), texts, strict=True)))
+        return analyse([(text,) for text in of_point.values()], [1.0], self.options)

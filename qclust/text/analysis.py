@@ -1,0 +1,145 @@
+"""From the texts of some documents to parallel arrays that say what each token is and how much it counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from qclust.options import Options
+from qclust.text import languages, lexicon
+from qclust.text.boilerplate import boilerplate
+from qclust.text.lexicon import CAPITAL, CODE, LETTER, NUMBER, WEB, Lexicon
+from qclust.text.tokens import Tokens, tokenize
+
+# A token's role.
+CONTENT = 0
+WEAK = 1  # on a stop list, but with a meaning: "system", "world"
+QUERY = 2
+MARK = 3  # a number or a single letter, which means something only in a name
+STOP = 4
+BARRED = 5  # one of the caller's `stop_words`
+
+ROLE_WEIGHTS = np.array([1, 0.5, 0, 0, 0, 0])
+NOISE_WEIGHT = 0.1  # of web words and identifiers
+BOILERPLATE_WEIGHT = 0.4
+HALF_WEIGHT_AT = 60  # words into a field, since texts say first what they are about
+
+# Vector lengths above which an English stop word has a meaning, as "New" has in a name and "system" anywhere.
+MEANINGFUL_IN_NAME, MEANINGFUL = 8.2, 9.4
+FULL_MEANING = 20
+
+
+@dataclass(frozen=True)
+class Analysis:
+    tokens: Tokens
+    languages: np.ndarray  # (documents,)
+    # One entry for each token:
+    document: np.ndarray
+    term: np.ndarray  # words with one stem are one term; terms are numbered as they first appear
+    role: np.ndarray
+    shape: np.ndarray  # the lexicon's bits
+    meaning: np.ndarray  # from 0 to 1, how much the word says in any text; English only, else 1
+    weight: np.ndarray  # how much it says about its document
+    boilerplate: np.ndarray
+    # One entry for each term:
+    first: np.ndarray  # its first token
+    pieces: np.ndarray  # of that token's vector
+
+    @cached_property
+    def english(self) -> float:
+        """The share of the documents that are in the language of the word vectors."""
+        return np.count_nonzero(self.languages == languages.ENGLISH) / max(len(self.languages), 1)
+
+    def bags(self) -> csr_array:
+        """(documents, terms) each term's weight in each document, with repeats damped."""
+        counted = self.weight.nonzero()[0]
+        return bags_of(
+            self.document[counted], self.term[counted], self.weight[counted], (len(self.languages), len(self.first))
+        )
+
+    def written(self, start: int, end: int) -> str:
+        """Tokens `start` to `end`, inclusive, as they stand in the text."""
+        return self.tokens.text[self.tokens.starts[start] : self.tokens.ends[end]]
+
+
+def bags_of(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """log(1 + the sum of the weights) in each cell. `rows` is ascending."""
+    bags = csr_array((weights, columns, rows.searchsorted(np.arange(shape[0] + 1))), shape=shape)
+    bags.sum_duplicates()
+    np.log1p(bags.data, out=bags.data)
+    return bags
+
+
+def analyse(texts: Sequence[tuple[str, ...]], boosts: Sequence[float], options: Options) -> Analysis:
+    """Read documents, each given as the text of every field."""
+    tokens = tokenize([text for fields in texts for text in fields])
+    sizes = np.diff(tokens.bounds)
+    bounds = tokens.bounds[np.arange(len(texts) + 1) * len(boosts)]
+    document = np.arange(len(texts)).repeat(np.diff(bounds))
+
+    with lexicon.borrowed() as known:
+        words = _numbers(tokens, known)
+        facts = known.facts[words]
+        if options.language:
+            spoken = np.full(len(texts), languages.language_number(options.language))
+        else:
+            spoken = languages.detect(facts["kind"], bounds)
+        language, present = spoken[document], set(spoken.tolist())
+        stems = np.empty(len(words), np.intp)
+        for each in present:
+            stems[language == each] = known.stems(words[language == each], each)
+        term, first = _as_they_appear(stems)
+        asked = _among(stems[first], [options.query], present, known)[term]
+        barred = _among(stems[first], options.stop_words, present, known)[term]
+        pieces = known.pieces[words[first]]
+
+    shape, role = facts["shape"], _roles(tokens, facts, language, asked, barred)
+    repeated = boilerplate(tokens, term, document, role == QUERY)
+    place = np.arange(len(words)) - tokens.bounds[:-1].repeat(sizes)
+    weight = ROLE_WEIGHTS[role] * np.tile(boosts, len(texts)).repeat(sizes) / (1 + place / HALF_WEIGHT_AT)
+    weight[shape & (WEB | CODE) > 0] *= NOISE_WEIGHT
+    weight[repeated] *= BOILERPLATE_WEIGHT
+    meaning = np.where(language == languages.ENGLISH, np.minimum(facts["length"] / FULL_MEANING, 1), np.float32(1))
+    return Analysis(
+        tokens, spoken, document, term, role, shape, meaning, weight.astype(np.float32), repeated, first, pieces
+    )
+
+
+def _roles(
+    tokens: Tokens, facts: np.ndarray, language: np.ndarray, asked: np.ndarray, barred: np.ndarray
+) -> np.ndarray:
+    capital = facts["shape"] & CAPITAL > 0
+    listed = languages.stop_lists().holds[facts["kind"], language]
+    meaningful = facts["length"] > np.where(capital, MEANINGFUL_IN_NAME, MEANINGFUL)
+    stop = listed & ~(meaningful & (language == languages.ENGLISH) & (tokens.ends - tokens.starts > 2))
+    role = np.full(len(facts), CONTENT, np.int8)
+    role[listed] = WEAK
+    role[asked] = QUERY
+    role[stop] = STOP
+    role[(facts["shape"] & (NUMBER | LETTER) > 0) & (capital | ~stop)] = MARK
+    role[tokens.suffix] = STOP
+    role[barred] = BARRED
+    return role
+
+
+def _numbers(tokens: Tokens, known: Lexicon) -> np.ndarray:
+    return np.concatenate([np.empty(0, np.intp), *map(known.number, tokens.words())])
+
+
+def _as_they_appear(stems: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each token's term, and each term's first token."""
+    places = np.arange(len(stems))
+    earliest = np.empty(stems.max(initial=0) + 1, np.intp)
+    earliest[stems[::-1]] = places[::-1]
+    is_first = earliest[stems] == places
+    return is_first.cumsum()[earliest[stems]] - 1, is_first.nonzero()[0]
+
+
+def _among(stems: np.ndarray, texts: Sequence[str], present: set[int], known: Lexicon) -> np.ndarray:
+    """Which of `stems` these texts hold, in any of the languages present."""
+    if not (any(texts) and present):
+        return np.zeros(len(stems), bool)
+    words = _numbers(tokenize(list(texts)), known)
+    return np.isin(stems, np.concatenate([known.stems(words, language) for language in present]))

@@ -1,0 +1,108 @@
+"""Languages: their stop words and stems, and telling them apart by their stop words."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import Stemmer
+import stopwordsiso
+from scipy.sparse import csr_array
+
+from qclust.errors import InputError, suggest
+
+# Snowball stems these four, but the stop-word package has no list for them.
+_STEMS_ONLY = ("ne", "sr", "ta", "yi")
+CODES = ("und", *sorted({*stopwordsiso.langs(), *_STEMS_ONLY}))  # a language's number is its place here
+UNKNOWN, ENGLISH = 0, CODES.index("en")
+
+# Kinds of word that are in no list. Each set of lists that share a word is a further kind.
+_ASCII, _NOT_ASCII, _HIRAGANA, _TAMIL, LISTED = range(5)
+
+_DECISIVE = 1.7  # stop words by which a document must favour another language than its list's
+_COMMON = 0.03  # of a list; the doubtful documents are in a language that has more than this
+_ACCENTS = re.compile("(?<=[a-zα-ωе])[\u0300-\u036f]+")  # marks in other scripts, such as Hindi's vowels, are letters
+
+
+class StopLists(NamedTuple):
+    kind_of: dict[str, int]
+    holds: np.ndarray  # (kinds, languages) whether a word of this kind is a stop word there
+    votes: np.ndarray  # (kinds, languages) how much it speaks for the language
+
+
+@cache
+def stop_lists() -> StopLists:
+    languages_of: dict[str, tuple[int, ...]] = defaultdict(tuple)
+    for language, code in enumerate(CODES):
+        for word in stopwordsiso.stopwords(code):
+            # The English list holds every country code, "de" and "la" among them.
+            if code != "en" or len(word) != 2 or word in _ENGLISH_PAIRS:
+                languages_of[unicodedata.normalize("NFC", word)] += (language,)
+    kinds = {languages: kind for kind, languages in enumerate(sorted(set(languages_of.values())), start=LISTED)}
+    holds = np.zeros((LISTED + len(kinds), len(CODES)), bool)
+    for languages, kind in kinds.items():
+        holds[kind, languages] = True
+    holds[_HIRAGANA, CODES.index("ja")] = True  # the script of particles and endings
+    votes = holds.astype(np.float32)
+    votes[[_ASCII, _NOT_ASCII, _TAMIL], [ENGLISH, ENGLISH, CODES.index("ta")]] = 0.05, -0.5, 1
+    return StopLists({word: kinds[languages] for word, languages in languages_of.items()}, holds, votes)
+
+
+_ENGLISH_PAIRS = frozenset(
+    ["am", "an", "as", "at", "be", "by", "do", "eg", "go", "he", "ie", "if", "in", "is", "it", "ll", "me", "my", "no", "of", "oh", "ok", "on", "or", "re", "so", "to", "up", "us", "ve", "vs", "we"]
+)
+
+
+def kinds_of(words: list[str]) -> list[int]:
+    """The row of the stop-list tables for each lower-case word."""
+    listed = stop_lists().kind_of
+    return [listed.get(word) or (_ASCII if word.isascii() else _script_kind(word[0])) for word in words]
+
+
+def _script_kind(letter: str) -> int:
+    return _HIRAGANA if "ぁ" <= letter <= "ゖ" else _TAMIL if "ஃ" <= letter <= "ஹ" else _NOT_ASCII
+
+
+def language_number(code: str) -> int:
+    if code.lower() not in CODES:
+        raise InputError(
+            f"Option [language] can't be [{code}]. Give an ISO 639-1 code. {suggest(code, CODES, 'codes')}"
+        )
+    return CODES.index(code.lower())
+
+
+def detect(kinds: np.ndarray, bounds: np.ndarray, *, together: bool = True) -> np.ndarray:
+    """Each document's language, where `kinds[bounds[i]:bounds[i + 1]]` are the kinds of its words.
+
+    A title says little about its language, so documents read `together` lean to the languages that their list shows.
+    """
+    table = stop_lists().votes
+    votes = csr_array((np.ones(len(kinds), np.float32), kinds, bounds), shape=(len(bounds) - 1, len(table))) @ table
+    lean = np.full(len(CODES), -_DECISIVE, np.float32)
+    lean[[UNKNOWN, ENGLISH]] = 0.1 - _DECISIVE, 0
+    if not together:
+        return (votes + lean).argmax(axis=1)
+    main = (votes.sum(axis=0) + lean).argmax()
+    best = votes.argmax(axis=1)
+    # A neighbouring language wins a document by chance now and then, but not by much.
+    sure = votes.max(axis=1) - votes[:, main] >= np.maximum(_DECISIVE, votes[:, main])
+    lean = np.where(np.bincount(best[sure], minlength=len(CODES)) > _COMMON * len(votes), np.float32(0), -np.inf)
+    lean[main] = 0.25
+    return np.where(sure, best, (votes + lean).argmax(axis=1))
+
+
+def stems(words: list[str], language: int) -> list[str]:
+    """Each word without its case, endings and accents."""
+    code = CODES[language]
+    text = " ".join(words).replace("İ", "i")
+    lowered = (text.replace("I", "ı") if code == "tr" else text).lower().split(" ")
+    try:
+        text = " ".join(Stemmer.Stemmer(code, 0).stemWords(lowered))
+    except KeyError:
+        # With no stemmer, a word's beginning stands in. Korean packs a syllable into each character.
+        text = " ".join(word[: 2 if "가" <= word[0] <= "힣" else None if code == "ja" else 7] for word in lowered)
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFD", text.replace("ı", "i")))
+    return text.split(" ")

@@ -1,0 +1,105 @@
+"""A bounded memory of words, so that each is studied once and a text becomes array look-ups.
+
+Word and stem numbers depend on what was read before, so nothing may be ordered by them.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count, islice
+
+import numpy as np
+
+from qclust.text import languages, vectors
+
+MAX_WORDS = 200_000  # about 50 MB; past this the next reader starts afresh
+MAX_WORD_LENGTH = 40
+
+# A word's shape, as bits.
+NUMBER, LETTER, CAPITAL, CODE, WEB, VERBAL = (1 << bit for bit in range(6))
+
+WEB_WORDS = frozenset(
+    "browse click com download encyclopedia faq find free gov home homepage htm html http https info information jump "  # noqa: SIM905
+    "login navigation net official online org page pages pdf php search site sites view website welcome wiki wikipedia "
+    "www jan feb apr jun jul aug sep oct nov dec".split()
+)
+
+# Verbs and adverbs make poor labels, and English, Turkish and Korean mark many of them.
+_VERBAL_ENDINGS = ("ed", "lly", "tly", "ely", "sly", "dır", "dir", "tır", "tir", "yor", "다")
+
+_FACTS = np.dtype([("shape", np.uint8), ("kind", np.int16), ("length", np.float32)], align=True)
+
+
+class Lexicon:
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.facts = np.empty(0, _FACTS)  # by word number: its shape, stop-list kind and vector length
+        self.pieces = np.empty((0, vectors.MAX_PIECES), np.uint16)
+        self.stem_numbers: dict[str, int] = defaultdict(count(1).__next__)
+        self._word_numbers: dict[str, int] = defaultdict(count().__next__)
+        self._stems: dict[int, np.ndarray] = defaultdict(lambda: np.empty(0, np.int32))  # by language; 0 is not yet
+
+    def number(self, words: list[str]) -> np.ndarray:
+        numbers = np.fromiter(map(self._word_numbers.__getitem__, words), np.intp, len(words))
+        if new := len(self._word_numbers) - len(self.words):
+            self._study(list(islice(reversed(self._word_numbers), new))[::-1])
+        return numbers
+
+    def stems(self, numbers: np.ndarray, language: int) -> np.ndarray:
+        """The stem number of each word, read in this language."""
+        known = self._stems[language] = _with_room(self._stems[language], len(self.words))
+        if new := list(set(numbers[known[numbers] == 0].tolist())):
+            stems = languages.stems([self.words[number] for number in new], language)
+            known[new] = list(map(self.stem_numbers.__getitem__, stems))
+        return known[numbers]
+
+    def _study(self, new: list[str]) -> None:
+        rows = slice(len(self.words), len(self.words) + len(new))
+        self.facts, self.pieces = _with_room(self.facts, rows.stop), _with_room(self.pieces, rows.stop)
+        new = [word[:MAX_WORD_LENGTH] for word in new]
+        lowered = " ".join(new).replace("İ", "i").lower().split(" ")
+        kinds = languages.kinds_of(lowered)
+        # Case tells "Apple" from "apple", but not in a stop word or a shouted one.
+        spellings = [
+            low if kind >= languages.LISTED or (word.isupper() and len(word) > 4) else word
+            for word, low, kind in zip(new, lowered, kinds, strict=True)
+        ]
+        self.pieces[rows] = vectors.pieces_of(spellings)
+        self.facts["length"][rows] = vectors.lengths(self.pieces[rows])
+        self.facts["kind"][rows] = kinds
+        self.facts["shape"][rows] = list(map(_shape, new, lowered))
+        self.words += new
+
+
+def _shape(word: str, lowered: str) -> int:
+    shape = CAPITAL if word != lowered else VERBAL if word.endswith(_VERBAL_ENDINGS) and word[-3:] != "eed" else 0
+    if lowered in WEB_WORDS:
+        return shape | WEB
+    if word.isalpha():
+        return shape | (CODE if len(word) == MAX_WORD_LENGTH else LETTER if len(word) == 1 and word < "\u0900" else 0)
+    if word.isdigit() or (word[0].isdigit() and word[:-2].isdigit()):  # "19th" and "1990s" too
+        return NUMBER
+    return shape | (CODE if "_" in word or (len(word) > 7 and any(map(str.isdigit, word))) else 0)
+
+
+def _with_room(array: np.ndarray, rows: int) -> np.ndarray:
+    if rows <= len(array):
+        return array
+    grown = np.zeros((2 * rows, *array.shape[1:]), array.dtype)
+    grown[: len(array)] = array
+    return grown
+
+
+_idle: list[Lexicon] = []
+_lock = threading.Lock()
+
+
+@contextmanager
+def borrowed() -> Iterator[Lexicon]:
+    """The process's lexicon, for one reader at a time. One that is full, or was interrupted, is not kept."""
+    with _lock:
+        lexicon = _idle.pop() if _idle else Lexicon()
+        yield lexicon
+        if len(lexicon.words) <= MAX_WORDS:
+            _idle.append(lexicon)

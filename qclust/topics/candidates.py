@@ -1,0 +1,92 @@
+"""Each cluster's shortlist of labels."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from qclust.hierarchy.outline import Outline
+from qclust.text.analysis import CONTENT, WEAK, Analysis
+from qclust.text.lexicon import CODE, WEB
+from qclust.text.vectors import embed, unit
+from qclust.topics.descriptiveness import score_phrases
+from qclust.topics.phrases import find_phrases
+
+SHORTLIST = 12
+SPELLINGS_READ = 12
+CLOSENESS_POWER = 2.0
+
+
+class Candidate(NamedTuple):
+    terms: frozenset[int]  # of its meaningful words
+    starts: list[int]  # the first token of some of its occurrences in the cluster
+    size: int  # in tokens
+    score: float = 0
+    is_name: bool = False
+
+
+def shortlists(outline: Outline, analysis: Analysis, centres: np.ndarray) -> list[list[Candidate]]:
+    """Each group's best shared phrases, best first. `centres` are the sums of the groups' word vectors."""
+    phrases = find_phrases(analysis)
+    cluster, phrase, score = score_phrases(phrases, analysis.document, outline)
+    order = (cluster - score / (1 + score)).argsort(kind="stable")
+    best = order[
+        (np.arange(len(order)) - cluster.searchsorted(cluster) < SHORTLIST) & (cluster > 0) & (score[order] > 0)
+    ]
+    cluster, phrase, size = cluster[best], phrase[best], phrases.size[phrase[best]]
+    first, entries = phrases.bounds[phrase], np.arange(len(best) + 1)
+
+    # Of two phrases that are equally frequent, the one nearer in meaning to the whole cluster names it better.
+    entry, token = _ranges(phrases.start[first], size)
+    meaningful = analysis.role[token] <= WEAK
+    terms, term_bounds = analysis.term[token[meaningful]], entry[meaningful].searchsorted(entries)
+    bags = csr_array((np.ones(len(terms), np.float32), terms, term_bounds), shape=(len(best), len(analysis.first)))
+    closeness = np.einsum("ij,ij->i", unit(embed(bags, analysis.pieces)), unit(centres)[cluster])
+    score = score[best] * (np.maximum(closeness, 0) + 0.1) ** (CLOSENESS_POWER * analysis.english)
+    # "Dog breed", not "Dogs and dog".
+    score[
+        np.diff(term_bounds)
+        > np.bincount(np.unique(entry[meaningful] * bags.shape[1] + terms) // bags.shape[1], minlength=len(best))
+    ] *= analysis.tokens.unspaced.any()
+
+    entry, occurrence = _ranges(first, phrases.bounds[phrase + 1] - first)
+    start = phrases.start[occurrence]
+    inside = (outline.paths[:, analysis.document[start]] == cluster[entry]).any(axis=0)
+    start_bounds = entry[inside].searchsorted(entries)
+
+    found: list[list[Candidate]] = [[] for _ in outline.groups]
+    all_terms, all_starts = terms.tolist(), start[inside].tolist()
+    columns = (
+        cluster,
+        term_bounds[:-1],
+        term_bounds[1:],
+        start_bounds[:-1],
+        np.minimum(start_bounds[1:], start_bounds[:-1] + SPELLINGS_READ),
+        size,
+        score,
+        phrases.is_name[phrase],
+    )
+    order = (-score).argsort(kind="stable")[: np.count_nonzero(score)]
+    for group, a, b, c, d, *rest in zip(*(column[order].tolist() for column in columns), strict=True):
+        found[group].append(Candidate(frozenset(all_terms[a:b]), all_starts[c:d], *rest))
+    return found
+
+
+def own_words(analysis: Analysis, points: np.ndarray) -> Iterator[Candidate]:
+    """For a group whose documents share no phrase that is left: the weightiest words of its first few."""
+    tokens = analysis.tokens
+    for point in points[:3].tolist():
+        first, end = analysis.document.searchsorted([point, point + 1])
+        span = slice(first, end)
+        fit = (analysis.role[span] == CONTENT) & (analysis.shape[span] & (WEB | CODE) == 0)
+        worth = analysis.weight[span] * analysis.meaning[span] * fit
+        for token in (first + (-worth).argsort(kind="stable")[: min(np.count_nonzero(worth), 20)]).tolist():
+            half_a_word = token + 1 < end and tokens.unspaced[token] and tokens.joined[token + 1]
+            yield Candidate(frozenset([int(analysis.term[token])]), [token], 2 if half_a_word else 1)
+
+
+def _ranges(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Many ranges end to end: which one each element is from, and the element."""
+    owner = np.arange(len(sizes)).repeat(sizes)
+    return owner, np.arange(len(owner)) + (starts - sizes.cumsum() + sizes)[owner]

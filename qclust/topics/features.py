@@ -1,0 +1,93 @@
+"""Documents as vectors, whose dot products are weighted cosines."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from qclust.text.analysis import Analysis, bags_of
+from qclust.text.vectors import embed, unit
+
+MEANING_SHARE = 0.4  # of the cosine in an English list. The vectors are English, and add nothing to other languages.
+CENTRING = 0.3  # more would tear one dominant sense apart
+IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
+LONE_TERM = 0.4  # a term in one document can match nothing, and would only shorten that document's cosines
+SAYING_POWER = 0.7
+
+
+class Features(NamedTuple):
+    """Views of each document, in rows of length 1, or 0 where there is nothing to see."""
+
+    words: csr_array  # the words it uses
+    meaning: np.ndarray  # what they mean
+    meaning_share: float
+    stored: np.ndarray | None  # its own embedding, which overrules the others
+    terms_each: float  # distinct terms in the average document
+
+    def comparable(self) -> np.ndarray:
+        """The documents that have anything to compare."""
+        worded = np.diff(self.words.indptr) > 0
+        return (worded if self.stored is None else worded | self.stored.any(axis=1)).nonzero()[0]
+
+    def cosines(self, chosen: np.ndarray) -> np.ndarray:
+        """(documents, chosen documents)"""
+        if self.stored is None:
+            return self._text_cosines(chosen)
+        cosines, lacks = self.stored @ self.stored[chosen].T, ~self.stored.any(axis=1)
+        if lacks.any():
+            cosines = np.where(lacks[:, None] | lacks[chosen], self._text_cosines(chosen), cosines)
+        return cosines
+
+    def _text_cosines(self, chosen: np.ndarray) -> np.ndarray:
+        words = self.words if len(chosen) == len(self.meaning) else self.words[chosen]
+        shared = self.words @ words.T
+        shared.data *= 1 - self.meaning_share
+        cosines = shared.toarray()
+        if self.meaning_share:
+            cosines += self.meaning @ (self.meaning[chosen].T * self.meaning_share)
+        return cosines
+
+
+def features(analysis: Analysis, stored: np.ndarray | None = None) -> Features:
+    bags, english = analysis.bags(), analysis.english
+    terms_each = bags.nnz / max(bags.shape[0], 1)
+    # To these vectors, documents in another language all look alike until they're fully centred.
+    meaning = centred(embed(bags, analysis.pieces), 1 - english * (1 - CENTRING))
+    weights = analysis.meaning[analysis.first] ** SAYING_POWER
+    if analysis.tokens.unspaced.any():
+        pairs, terms_each = _pairs(analysis), terms_each * (1 - analysis.tokens.unspaced.mean() / 2)
+        bags, weights = hstack([bags, pairs], format="csr"), np.concatenate([weights, np.ones(pairs.shape[1])])
+    # Each model has a likeness of its own that all its embeddings share.
+    stored = None if stored is None else centred(stored, 1)
+    return Features(tf_idf(bags, weights), meaning, english * MEANING_SHARE, stored, terms_each)
+
+
+def tf_idf(bags: csr_array, weights: np.ndarray) -> csr_array:
+    """Rows of length 1, with each term's count scaled by its idf and its weight."""
+    n, terms = bags.shape
+    frequency = np.bincount(bags.indices, minlength=terms)
+    idf = np.log((n + 1) / (frequency + 0.5)) ** IDF_POWER * np.where(frequency > 1, 1, LONE_TERM)
+    values = bags.data * (idf * weights)[bags.indices]
+    row = np.arange(n).repeat(np.diff(bags.indptr))
+    values /= np.sqrt(np.maximum(np.bincount(row, values**2), 1e-20))[row]
+    return csr_array((values.astype(np.float32), bags.indices, bags.indptr), shape=bags.shape)
+
+
+def centred(vectors: np.ndarray, by: float) -> np.ndarray:
+    """Unit rows with a part of what they all share taken away. Zero rows stay zero."""
+    vectors = unit(vectors)
+    present = vectors.any(axis=1)
+    # A few documents' mean is mostly themselves, and taking it away would push like ones apart.
+    mean = vectors.sum(axis=0) * np.float32(by / (present.sum() + 3))
+    return unit(vectors - present[:, None] * mean)
+
+
+def _pairs(analysis: Analysis) -> csr_array:
+    """Bags of neighbouring pieces, which stand in for words where a script has no spaces."""
+    tokens, term, weight = analysis.tokens, analysis.term, analysis.weight
+    second = (
+        tokens.joined[1:] & tokens.unspaced[1:] & tokens.unspaced[:-1] & (weight[1:] + weight[:-1] > 0)
+    ).nonzero()[0] + 1
+    pairs, pair = np.unique(term[second - 1] * len(analysis.first) + term[second], return_inverse=True)
+    shape = len(analysis.languages), len(pairs)
+    return bags_of(analysis.document[second], pair, (weight[second] + weight[second - 1]) / 2, shape)
