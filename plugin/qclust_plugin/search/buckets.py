@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 import qclust
-from qclust_plugin.search.fields import Fields
-from qclust_plugin.search.hits import Hit, Page, documents
 from qclust_plugin.search.options import AggregationOptions
-from qclust_plugin.search.queries import Json, any_of
-from qclust_plugin.search.raw import decoded
+from qclust_plugin.search.reply.raw import decoded
+from qclust_plugin.search.request.queries import Json, any_of
+from qclust_plugin.search.sampling.fields import Fields
+from qclust_plugin.search.sampling.hits import Hit, Page, documents
 
 SEPARATOR = " > "
 EXAMPLES = 3

@@ -11,8 +11,8 @@ import msgspec
 from qclust_plugin.errors import HttpError
 from qclust_plugin.messages import Call
 from qclust_plugin.search.options import load_config
-from qclust_plugin.search.queries import Json, as_object, listed
-from qclust_plugin.search.raw import decoded
+from qclust_plugin.search.reply.raw import decoded
+from qclust_plugin.search.request.queries import Json, as_object, listed
 from qclust_plugin.sidecar import Sidecar
 
 T = TypeVar("T")

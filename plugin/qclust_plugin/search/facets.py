@@ -4,15 +4,15 @@ from typing import Any
 
 import msgspec
 
-from qclust_plugin.search.aggregations import Aggregation
 from qclust_plugin.search.buckets import SEPARATOR, Selection, walk
 from qclust_plugin.search.engine import Engine, Search
-from qclust_plugin.search.fields import HIGHLIGHT
-from qclust_plugin.search.matches import normalized
 from qclust_plugin.search.outcome import Counts, Outcome, cluster_search, count
-from qclust_plugin.search.queries import SELECTING, Json, any_of
-from qclust_plugin.search.shapes import OTHER, as_terms, as_tree
-from qclust_plugin.search.virtual import FIELD, names_field, replace_clicks, require_only_clicks, without_clicks
+from qclust_plugin.search.reply.shapes import OTHER, as_terms, as_tree
+from qclust_plugin.search.request.aggregations import Aggregation
+from qclust_plugin.search.request.queries import SELECTING, Json, any_of
+from qclust_plugin.search.request.virtual import FIELD, names_field, replace_clicks, require_only_clicks, without_clicks
+from qclust_plugin.search.sampling.fields import HIGHLIGHT
+from qclust_plugin.search.sampling.matches import normalized
 
 Answer = tuple[list[str], Json]  # a path in the reply, and the aggregation's result that goes there
 

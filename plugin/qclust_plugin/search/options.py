@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Meta
 
 from qclust import InputError, Options
-from qclust_plugin.search.queries import Json
-from qclust_plugin.search.raw import matches
+from qclust_plugin.search.reply.raw import matches
+from qclust_plugin.search.request.queries import Json
 
 DEFAULT_SAMPLE_SIZE = 200
 

@@ -7,11 +7,11 @@ import msgspec
 from qclust_plugin.errors import HttpError
 from qclust_plugin.search.buckets import Buckets, Selection, grow, select
 from qclust_plugin.search.engine import Engine, Refused, Search, read
-from qclust_plugin.search.hits import Page
-from qclust_plugin.search.matches import aggregating
-from qclust_plugin.search.queries import Json, all_of
-from qclust_plugin.search.raw import opened
-from qclust_plugin.search.sample import fetch_sample
+from qclust_plugin.search.reply.raw import opened
+from qclust_plugin.search.request.queries import Json, all_of
+from qclust_plugin.search.sampling.hits import Page
+from qclust_plugin.search.sampling.matches import aggregating
+from qclust_plugin.search.sampling.sample import fetch_sample
 
 
 class Outcome(NamedTuple):

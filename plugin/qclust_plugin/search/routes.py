@@ -9,13 +9,13 @@ import msgspec
 from qclust import InputError
 from qclust_plugin.errors import HttpError, bad_request
 from qclust_plugin.messages import Call, Reply, parse_json
-from qclust_plugin.search import guard, msearch
-from qclust_plugin.search.aggregations import Aggregation, take_aggregations
 from qclust_plugin.search.engine import Engine, Search, url
 from qclust_plugin.search.facets import Answer, Facets
-from qclust_plugin.search.queries import Json
-from qclust_plugin.search.raw import decoded, filter_path, open_at, opened
-from qclust_plugin.search.virtual import FIELD, may_mention, names_field
+from qclust_plugin.search.reply.raw import decoded, filter_path, open_at, opened
+from qclust_plugin.search.request import guard, msearch
+from qclust_plugin.search.request.aggregations import Aggregation, take_aggregations
+from qclust_plugin.search.request.queries import Json
+from qclust_plugin.search.request.virtual import FIELD, may_mention, names_field
 from qclust_plugin.sidecar import Sidecar
 from qclust_plugin.upstream import Exchange
 

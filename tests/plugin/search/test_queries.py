@@ -4,8 +4,8 @@ import base64
 
 import pytest
 
-from qclust_plugin.search.queries import ranks, sought
-from qclust_plugin.search.virtual import without_clicks
+from qclust_plugin.search.request.queries import ranks, sought
+from qclust_plugin.search.request.virtual import without_clicks
 
 CARS = {"match": {"text": "fast cars"}}
 TERM = {"term": {"brand": "Jaguar"}}

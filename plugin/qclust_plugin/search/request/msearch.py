@@ -7,7 +7,7 @@ import msgspec
 from qclust import InputError
 from qclust_plugin.messages import parse_json
 from qclust_plugin.search.engine import Search
-from qclust_plugin.search.queries import Json, listed
+from qclust_plugin.search.request.queries import Json, listed
 
 Item = tuple[bytes, bytes]  # a header line and a body line
 

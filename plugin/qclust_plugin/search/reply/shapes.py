@@ -2,10 +2,10 @@
 
 from operator import itemgetter
 
-from qclust_plugin.search.aggregations import Terms
 from qclust_plugin.search.buckets import Bucket, Selection
 from qclust_plugin.search.outcome import Counts, Outcome
-from qclust_plugin.search.queries import Json
+from qclust_plugin.search.request.aggregations import Terms
+from qclust_plugin.search.request.queries import Json
 
 OTHER = ""  # stands for `other` among the keys, since no label is empty
 

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Raw, field
 
 from qclust.documents import values_at
-from qclust_plugin.search.fields import HIGHLIGHT, Fields
-from qclust_plugin.search.queries import Json
+from qclust_plugin.search.request.queries import Json
+from qclust_plugin.search.sampling.fields import HIGHLIGHT, Fields
 
 
 class Hit(msgspec.Struct):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from qclust import InputError
-from qclust_plugin.search.queries import Json, as_object, listed, unwrapped
+from qclust_plugin.search.request.queries import Json, as_object, listed, unwrapped
 
 FIELD = "_qclust"
 MAX_KEYS = 256  # in all of a search's clicks, each of which becomes a list of ids

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from qclust import InputError
 from qclust.errors import suggest
 from qclust_plugin.search.engine import MAX_BYTES, Engine, Refused, Search, TooLarge, read
-from qclust_plugin.search.fields import HIGHLIGHT, STRING_TYPES, TEXT_TYPES, Fields
-from qclust_plugin.search.hits import Page, absent_fields
-from qclust_plugin.search.matches import sampling
 from qclust_plugin.search.options import AggregationOptions, IndexRules, with_defaults
-from qclust_plugin.search.queries import Json, sought
+from qclust_plugin.search.request.queries import Json, sought
+from qclust_plugin.search.sampling.fields import HIGHLIGHT, STRING_TYPES, TEXT_TYPES, Fields
+from qclust_plugin.search.sampling.hits import Page, absent_fields
+from qclust_plugin.search.sampling.matches import sampling
 
 BYTES_PER_HIT = 64 << 10
 MIN_BYTES = 8 << 20

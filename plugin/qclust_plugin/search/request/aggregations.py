@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from qclust import InputError
 from qclust_plugin.search.options import AggregationOptions
-from qclust_plugin.search.queries import Json, as_object, listed
-from qclust_plugin.search.virtual import FIELD
+from qclust_plugin.search.request.queries import Json, as_object, listed
+from qclust_plugin.search.request.virtual import FIELD
 
 MAX_AGGREGATIONS = 10
 AGGS = ("aggs", "aggregations")

@@ -1,0 +1,1 @@
+"""Fetching the hits to cluster, with the fields that may be read."""
