@@ -29,7 +29,7 @@ PAIR_SIMILARITY = 0.7  # unweighted: a closer nearest neighbour shows how copies
 CROWD_SHARE = 0.1  # of the list: a record with more copies is in a crowd, which may only share a template
 MIN_CROWD = 8
 OWN_WORDS = 2  # more than a typing error would give
-OWN_SHARE = 0.8
+OWN_SHARE = 0.7  # of the crowd
 
 AGREEMENT = (0.75, 0.92)  # the share of copies that agree on a field, from no trust in it to full trust
 DOUBT = 3  # imagined pairs that disagree, so that trust takes evidence; on a year, they agree
@@ -64,8 +64,7 @@ class QGram(Metric):
         grams = self._grams()
         copies, pairs = _evident_copies(grams)
         crowd = np.flatnonzero(copies > CROWD_SHARE * min(len(copies), PROBES))
-        if len(crowd) >= MIN_CROWD and _each_has_own_words([self.records[point] for point in crowd[:PROBES]]):
-            copies[crowd] = 0
+        copies[crowd[_only_share_a_template([self.records[point] for point in crowd])]] = 0
         share = (1 / (1 + copies)).astype(np.float32)
         rarity = np.log((share.sum() + RARITY_SMOOTHING) / np.maximum(share @ grams.sign(), 1))
         grams.data *= (rarity ** (RARITY_POWER / 2))[grams.indices]
@@ -129,12 +128,16 @@ def _evident_copies(grams: csr_array) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(copies), np.array([probes, nearest])[:, closeness > PAIR_SIMILARITY]
 
 
-def _each_has_own_words(records: list[tuple[str, ...]]) -> bool:
-    """True of one author's papers in one journal, and not of one paper's spellings, however alike both look."""
+def _only_share_a_template(records: list[tuple[str, ...]]) -> np.ndarray:
+    """Which of a crowd are no copies after all.
+
+    One author's papers in one journal look as alike as one paper's spellings, but nearly each has words of its own.
+    """
     words = [{word for word in " ".join(record).split() if len(word) > 3 and word.isalpha()} for record in records]
     held = Counter(chain.from_iterable(words))
-    few = max(1, len(records) // 6)
-    return bool(np.mean([sum(held[word] <= few for word in own) >= OWN_WORDS for own in words]) >= OWN_SHARE)
+    few = 1 if len(records) < 2 * MIN_CROWD else 2
+    original = np.array([sum(held[word] <= few for word in own) >= OWN_WORDS for own in words], bool)
+    return original & (original.sum() >= max(MIN_CROWD, OWN_SHARE * len(records)))
 
 
 def _witness(values: tuple[str, ...], pairs: np.ndarray, limit: float) -> Witness | None:
