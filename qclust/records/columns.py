@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from qclust.documents import Document, leaves
+from qclust.errors import InputError
 
 Columns = dict[str, list[str]]  # for each path, every record's value; "" where it has none
+
+MAX_CELLS = 20_000_000  # records times fields
 
 _ROW_ID_NAME = re.compile(r"_?(?:id|uuid|guid|pk|row[_ ]?id)|#|unnamed: 0", re.I)
 _ID_NAME = re.compile(r"[._ -]id$|(?-i:[a-z]I[dD])$", re.I)
@@ -23,6 +26,8 @@ def read_columns(docs: Sequence[Document], paths: Sequence[str], max_chars: int)
     for row, doc in enumerate(docs):
         for path, text in _flattened(doc).items():
             if path not in columns:
+                if len(columns) * len(docs) >= MAX_CELLS:
+                    raise InputError(f"{len(docs):,} records can have {len(columns):,} fields at most. Name [fields].")
                 columns[path] = [""] * len(docs)
             columns[path][row] = text[:max_chars]
     return {path: columns[path] for path in sorted(columns) if not path.startswith("qclust.")}

@@ -9,6 +9,8 @@ SLOT_CONTEXT = 2  # words that the lines share before it
 # A number, a hexadecimal id or a dotted address, and then any digits inside a word.
 _NUMBER = re.compile(r"(?<![^\W_])(?:0x)?[a-f]{0,32}\d[\da-f]*(?![^\W_])|\d+", re.I)
 _NUMBERS = re.compile(r"-?0(?:[-.,:]+0)*")
+# The start of a link: with its host, which says little, unless there is no path.
+_SITE = re.compile(r"https?://(?:[^\s/]+/(?=\w)|www\.)?", re.I)
 _WORD = re.compile(r"\d+|[^\d ]+")
 _ACCENTS = range(0x300, 0x370)
 _LIGATURES = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
@@ -29,7 +31,9 @@ _FOLDS = _Folds()
 
 
 def fold(text: str) -> list[str]:
-    """The words and numbers of a text, without case, accents or punctuation."""
+    """The words and numbers of a text, without case, accents, punctuation or the site of a link."""
+    if "://" in text:
+        text = _SITE.sub(" ", text)
     return _WORD.findall(text.translate(_FOLDS))
 
 

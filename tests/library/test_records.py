@@ -85,6 +85,17 @@ def test_masking_groups_log_lines_by_event():
     assert groups(lines, mask_digits=True) == [[0, 1, 2, 3, 4, 5], [6, 7], [8, 9]]
 
 
+def test_links_to_one_site_are_told_apart_by_their_pages():
+    pages = [f"https://en.wikipedia.org/wiki/{page}" for page in ("Tide", "Estuary", "Tide", "Reef")]
+    assert groups([*pages, "https://www.example.org/", "example.org"]) == [[0, 2], [4, 5]]
+
+
+def test_more_fields_than_fit_in_memory_are_refused(monkeypatch):
+    monkeypatch.setattr("qclust.records.columns.MAX_CELLS", 50)
+    with pytest.raises(qclust.InputError, match="10 records can have 5 fields at most"):
+        groups([{f"key {n}": "x"} for n in range(10)])
+
+
 def test_stop_words_are_not_compared():
     names = ["Acme Incorporated", "Acme", "Apex Incorporated"]
     assert groups(names, stop_words=["incorporated"]) == [[0, 1]]
