@@ -23,6 +23,7 @@ _ASCII, _NOT_ASCII, _HIRAGANA, _TAMIL, LISTED = range(5)
 
 _DECISIVE = 1.7  # stop words by which a document must favour another language than its list's
 _COMMON = 0.03  # of a list; the doubtful documents are in a language that has more than this
+_TWO_LETTER_ENGLISH = re.compile("am|an|as|at|be|by|do|go|he|if|in|is|it|ll|me|my|no|of|on|or|re|so|to|up|us|ve|vs|we")
 _ACCENTS = re.compile("(?<=[a-zα-ωе])[\u0300-\u036f]+")  # marks in other scripts, such as Hindi's vowels, are letters
 
 
@@ -38,7 +39,7 @@ def stop_lists() -> StopLists:
     for language, code in enumerate(CODES):
         for word in stopwordsiso.stopwords(code):
             # The English list holds every country code, "de" and "la" among them.
-            if code != "en" or len(word) != 2 or word in _ENGLISH_PAIRS:
+            if code != "en" or len(word) != 2 or _TWO_LETTER_ENGLISH.fullmatch(word):
                 languages_of[unicodedata.normalize("NFC", word)] += (language,)
     kinds = {languages: kind for kind, languages in enumerate(sorted(set(languages_of.values())), start=LISTED)}
     holds = np.zeros((LISTED + len(kinds), len(CODES)), bool)
@@ -48,11 +49,6 @@ def stop_lists() -> StopLists:
     votes = holds.astype(np.float32)
     votes[[_ASCII, _NOT_ASCII, _TAMIL], [ENGLISH, ENGLISH, CODES.index("ta")]] = 0.05, -0.5, 1
     return StopLists({word: kinds[languages] for word, languages in languages_of.items()}, holds, votes)
-
-
-_ENGLISH_PAIRS = frozenset(
-    ["am", "an", "as", "at", "be", "by", "do", "eg", "go", "he", "ie", "if", "in", "is", "it", "ll", "me", "my", "no", "of", "oh", "ok", "on", "or", "re", "so", "to", "up", "us", "ve", "vs", "we"]
-)
 
 
 def kinds_of(words: list[str]) -> list[int]:

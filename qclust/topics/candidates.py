@@ -1,6 +1,7 @@
 """Each cluster's shortlist of labels."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from qclust.topics.phrases import find_phrases
 
 SHORTLIST = 12
 SPELLINGS_READ = 12
-CLOSENESS_POWER = 2.0
+CLOSENESS_POWER = 2.5
 
 
 class Candidate(NamedTuple):
@@ -44,32 +45,24 @@ def shortlists(outline: Outline, analysis: Analysis, centres: np.ndarray) -> lis
     bags = csr_array((np.ones(len(terms), np.float32), terms, term_bounds), shape=(len(best), len(analysis.first)))
     closeness = np.einsum("ij,ij->i", unit(embed(bags, analysis.pieces)), unit(centres)[cluster])
     score = score[best] * (np.maximum(closeness, 0) + 0.1) ** (CLOSENESS_POWER * analysis.english)
-    # "Dog breed", not "Dogs and dog".
-    score[
-        np.diff(term_bounds)
-        > np.bincount(np.unique(entry[meaningful] * bags.shape[1] + terms) // bags.shape[1], minlength=len(best))
-    ] *= analysis.tokens.unspaced.any()
 
     entry, occurrence = _ranges(first, phrases.bounds[phrase + 1] - first)
     start = phrases.start[occurrence]
     inside = (outline.paths[:, analysis.document[start]] == cluster[entry]).any(axis=0)
-    start_bounds = entry[inside].searchsorted(entries)
 
     found: list[list[Candidate]] = [[] for _ in outline.groups]
-    all_terms, all_starts = terms.tolist(), start[inside].tolist()
-    columns = (
-        cluster,
-        term_bounds[:-1],
-        term_bounds[1:],
-        start_bounds[:-1],
-        np.minimum(start_bounds[1:], start_bounds[:-1] + SPELLINGS_READ),
-        size,
-        score,
-        phrases.is_name[phrase],
+    rows = zip(
+        cluster.tolist(),
+        _slices(terms, term_bounds),
+        _slices(start[inside], entry[inside].searchsorted(entries)),
+        size.tolist(),
+        score.tolist(),
+        phrases.is_name[phrase].tolist(),
+        strict=True,
     )
-    order = (-score).argsort(kind="stable")[: np.count_nonzero(score)]
-    for group, a, b, c, d, *rest in zip(*(column[order].tolist() for column in columns), strict=True):
-        found[group].append(Candidate(frozenset(all_terms[a:b]), all_starts[c:d], *rest))
+    for group, its_terms, starts, *rest in sorted(rows, key=lambda row: -row[4]):
+        if len(distinct := frozenset(its_terms)) == len(its_terms):  # not "Dog and dogs"
+            found[group].append(Candidate(distinct, starts[:SPELLINGS_READ], *rest))
     return found
 
 
@@ -90,3 +83,8 @@ def _ranges(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """Many ranges end to end: which one each element is from, and the element."""
     owner = np.arange(len(sizes)).repeat(sizes)
     return owner, np.arange(len(owner)) + (starts - sizes.cumsum() + sizes)[owner]
+
+
+def _slices(values: np.ndarray, bounds: np.ndarray) -> list[list[int]]:
+    listed = values.tolist()
+    return [listed[start:end] for start, end in pairwise(bounds.tolist())]

@@ -7,7 +7,7 @@ import numpy as np
 from qclust.topics.similarity import Similarity
 
 # The level is a linear blend of three signs of how alike two documents on one topic are in this list.
-BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.12, 0.28, 0.1, 0.06
+BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.14, 0.28, 0.1, 0.075
 TYPICAL_TERMS = 16  # distinct terms in a web snippet
 LOWEST = 0.05
 NEAR_MISS = 1.1  # times the level; a point joins a cluster whose centre is at least this near

@@ -8,8 +8,6 @@ from qclust.hierarchy.outline import Outline
 from qclust.topics.phrases import Phrases
 
 DISCOUNT = 0.7  # documents taken off every count, since two that share a phrase may do so by chance
-DES_POWER = 0.5
-PRECISION_POWER = 1.0
 OWN_SHARE = 0.25  # of a phrase's score; the rest is its words'
 
 
@@ -34,11 +32,7 @@ def score_phrases(phrases: Phrases, document: np.ndarray, outline: Outline) -> S
 
     coverage = (frequency - DISCOUNT) / np.bincount(paths[paths >= 0])[cluster]
     precision = frequency / (frequency[above] + 0.5)
-    score = (
-        coverage
-        * precision**PRECISION_POWER
-        * (1 + np.maximum(des(cluster, frequency, above, parents), 0)) ** DES_POWER
-    )
+    score = coverage * precision * np.sqrt(1 + np.maximum(des(cluster, frequency, above, parents), 0))
 
     # Few documents spell out "instant camera", but it stands for all those that say "instant" or "camera".
     longer = (phrases.size[phrase] > 1).nonzero()[0]

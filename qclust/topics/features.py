@@ -33,7 +33,7 @@ class Features(NamedTuple):
         """(documents, chosen documents)"""
         if self.stored is None:
             return self._text_cosines(chosen)
-        cosines, lacks = self.stored @ self.stored[chosen].T, ~self.stored.any(axis=1)
+        cosines, lacks = self.stored @ self.stored[chosen].T, np.count_nonzero(self.stored, axis=1) == 0
         if lacks.any():
             cosines = np.where(lacks[:, None] | lacks[chosen], self._text_cosines(chosen), cosines)
         return cosines
@@ -76,7 +76,7 @@ def tf_idf(bags: csr_array, weights: np.ndarray) -> csr_array:
 def centred(vectors: np.ndarray, by: float) -> np.ndarray:
     """Unit rows with a part of what they all share taken away. Zero rows stay zero."""
     vectors = unit(vectors)
-    present = vectors.any(axis=1)
+    present = np.einsum("ij,ij->i", vectors, vectors) > 0
     # A few documents' mean is mostly themselves, and taking it away would push like ones apart.
     mean = vectors.sum(axis=0) * np.float32(by / (present.sum() + 3))
     return unit(vectors - present[:, None] * mean)

@@ -12,9 +12,8 @@ MAX_WORDS = 4
 MAX_PIECES = 9  # in a script without spaces, where a piece counts as half a word
 
 # What each trait does to the worth of a phrase.
-TWO_WORDS, MORE_WORDS = 2.0, 1.6
-COMMON_WORD = 1.2  # "camel" rather than "Camelus"
-QUERY_INSIDE = 0.8  # "Kalman filter" for the query "filter"
+TWO_WORDS, MORE_WORDS = 2.0, 1.4
+QUERY_INSIDE = 0.7  # "Kalman filter" for the query "filter"
 STOP_WORD_INSIDE = 0.7  # unless it's a name, as "Bank of England" is
 LEADS_ON = 0.5  # the next word is no stop word, so it's likely an adjective or a verb
 FRAGMENT = 0.3  # it always comes with the same neighbour, as "Elton" does
@@ -27,7 +26,7 @@ class Phrases(NamedTuple):
     # One entry for each phrase:
     size: np.ndarray  # in tokens
     form: np.ndarray  # how well it would read as a label, whatever the cluster; 0 if not at all
-    is_name: np.ndarray  # whether it ends in a word that is always capitalised
+    is_name: np.ndarray  # whether it ends in a word that is nearly always capitalised
     words: np.ndarray  # (2, phrases) its first and last word as phrases of their own; -1 where they say nothing
     bounds: np.ndarray  # (phrases + 1,) where its occurrences begin
     # One entry for each occurrence, in the order of phrase and then text:
@@ -57,7 +56,7 @@ def find_phrases(analysis: Analysis) -> Phrases:
     return Phrases(
         size=sizes,
         form=np.bincount(phrase, form, len(counts)) / counts,
-        is_name=np.bincount(phrase, shape[end] & CAPITAL == 0, len(counts)) == 0,
+        is_name=np.bincount(phrase, shape[end] & CAPITAL > 0, len(counts)) >= 0.8 * counts,
         words=word[np.stack([start[bounds[:-1]], end[bounds[:-1]]])],
         bounds=bounds,
         phrase=phrase,
@@ -104,7 +103,6 @@ def _wording(analysis: Analysis, start: np.ndarray, end: np.ndarray) -> np.ndarr
     closes_name = capital[end - 1] & (role[end - 1] != STOP) & (capital[end] | (shape[end] & NUMBER > 0))
     form *= (role[end] != MARK) | tokens.glued[end] | closes_name
     for trait, factor in [
-        (analysis.pieces[analysis.term[end], 1] == 0, COMMON_WORD),
         (total(role == QUERY) > 0, QUERY_INSIDE),
         ((total((role == STOP) & spaced) > 0) & ~(capital[start] & capital[end]), STOP_WORD_INSIDE),
         ((_next(tokens.joined & (role <= QUERY)) & spaced)[end], LEADS_ON),

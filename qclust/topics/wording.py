@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from qclust.text.languages import CODES
+from qclust.text.languages import CODES, ENGLISH
 
 _KOREAN_PARTICLE = re.compile(r"(?<=[가-힣]{2})(?:에서는?|으로|[은는이가을를의에와과])$")
 
@@ -23,6 +23,15 @@ def natural_form(spellings: list[str], language: int) -> str:
     if best.isupper() and len(words) > 1 and max(map(len, words)) > 4:  # shouted, not an acronym
         words = [word.capitalize() for word in words]
     return " ".join(words)
+
+
+def joined(words: list[tuple[str, bool]], language: int) -> str:
+    """Two words as one phrase. Each comes with whether it's a name, which in English can qualify a noun."""
+    if language != ENGLISH:
+        return " & ".join(word for word, _ in words)
+    names = [word for word, is_name in words if is_name]
+    nouns = [word.lower() if word.istitle() else word for word, is_name in words if not is_name]
+    return (" " if names and nouns else " and ").join(names + nouns)
 
 
 def capitalised(phrase: str, language: int) -> str:
