@@ -1,0 +1,74 @@
+// The search box and the options. Each control changes the address, and is then set from it.
+
+import { forget } from "./api.js";
+import { byId, fill, h, icon, number } from "./dom.js";
+import { go, readState, TOP } from "./state.js";
+
+const DEFAULT_SAMPLE = 200;
+const SAMPLES = [50, 100, 200, 500, 1000, 2000, 5000, 10_000];
+const MAX_FIELDS = 300;
+
+const toolbar = byId("toolbar");
+const change = (changes) => go({ ...TOP, ...changes });
+let shownQuery;
+
+export function startToolbar() {
+  byId("search").addEventListener("submit", (event) => {
+    event.preventDefault();
+    forget(); // whoever searches again wants what is there now
+    change({ q: byId("query").value.trim() });
+  });
+  const onChange = (element, changes) => element.addEventListener("change", ({ target }) => change(changes(target)));
+  onChange(toolbar.querySelector(".segments"), ({ value }) => ({ mode: value, detail: "" }));
+  onChange(byId("sample"), ({ value }) => ({ sample: value }));
+  onChange(byId("detail"), ({ value }) => ({ detail: value }));
+  onChange(byId("scope"), ({ checked }) => ({ scope: checked ? "all" : "" }));
+  onChange(byId("digits"), ({ checked }) => ({ digits: checked ? "mask" : "" }));
+  onChange(byId("fields"), ({ value, checked }) => {
+    const others = readState().field.filter((name) => name !== value);
+    return { field: !value ? [] : checked ? [...others, value] : others };
+  });
+  byId("auto").addEventListener("click", () => change({ detail: "" }));
+  byId("unfold").addEventListener("click", ({ currentTarget }) => (currentTarget.ariaExpanded = toolbar.classList.toggle("unfolded")));
+
+  addEventListener("keydown", (event) => {
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input:not([type]), [type=search]")) return;
+    event.preventDefault();
+    byId("query").focus();
+    byId("query").select();
+  });
+
+  const page = document.documentElement.style;
+  page.colorScheme = localStorage.getItem("qclust-theme") ?? "";
+  byId("theme").addEventListener("click", () => {
+    const isDark = page.colorScheme ? page.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    page.colorScheme = isDark ? "light" : "dark";
+    localStorage.setItem("qclust-theme", page.colorScheme);
+  });
+}
+
+export function showOptions(state) {
+  const name = h("span.clip", {}, state.file || state.index || "Choose an index");
+  fill(byId("source"), icon(state.file ? "file" : "index"), name, icon("down"));
+  if (state.q !== shownQuery) byId("query").value = shownQuery = state.q; // else leave what is being typed
+  toolbar.dataset.source = state.file ? "file" : state.index ? "index" : "none";
+  toolbar.dataset.mode = state.mode;
+  for (const radio of toolbar.querySelectorAll("[name=mode]")) radio.checked = radio.value === state.mode;
+  const sample = Number(state.sample) || DEFAULT_SAMPLE;
+  const sizes = [...new Set([...SAMPLES, sample])].sort((a, b) => a - b);
+  fill(byId("sample"), sizes.map((size) => h("option", { value: size, selected: size === sample }, number(size))));
+  byId("detail").value = state.detail || 5;
+  byId("auto").ariaPressed = !state.detail;
+  byId("scope").checked = Boolean(state.scope);
+  byId("digits").checked = Boolean(state.digits);
+  fill(byId("chosen"), state.field.join(", ") || "Auto");
+}
+
+export function showFields(chosen, available) {
+  const menu = byId("fields");
+  const focused = menu.contains(document.activeElement) ? document.activeElement.value : null;
+  const box = (value, checked, text) => h("label.item.row", {}, h("input", { type: "checkbox", value, checked }), h("span.clip", {}, text));
+  const names = [...new Set([...available.slice(0, MAX_FIELDS), ...chosen])];
+  fill(menu, box("", !chosen.length, "Choose automatically"), h("hr"), names.map((name) => box(name, chosen.includes(name), name)));
+  [...menu.querySelectorAll("input")].find((input) => input.value === focused)?.focus();
+}

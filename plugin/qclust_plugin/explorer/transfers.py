@@ -1,0 +1,88 @@
+"""A file in and a file out. Both run in a clustering process, under its time budget."""
+
+import json
+from typing import Any, Literal
+
+import msgspec
+
+from qclust import Cluster, InputError, Tree
+from qclust_plugin.explorer.report import html_report
+from qclust_plugin.files import FORMATS, Table, clustered_csv, read_table
+from qclust_plugin.messages import parse_json
+
+MAX_DOCS = 10_000  # as many as /_qclust/cluster takes
+MEDIA_TYPES = {"csv": "text/csv", "html": "text/html"}
+
+
+class Reading(msgspec.Struct, forbid_unknown_fields=True):
+    """The parameters of /_qclust/read, named like the command line's flags."""
+
+    name: str = ""
+    input: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    header: Literal["true", "false"] | None = None
+
+
+class Export(msgspec.Struct, forbid_unknown_fields=True):
+    """The body of /_qclust/export."""
+
+    docs: list[dict[str, Any] | str]
+    tree: Tree
+    ids: list[str | None] | None = None
+    columns: list[str] = []  # their order, which a browser's objects don't keep
+    title: str = "Clusters"
+
+
+def read(data: bytes, params: dict[str, str], max_bytes: int) -> bytes:
+    try:
+        how = msgspec.convert(params, Reading)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}. The parameters are name, input, encoding, sheet and header=true|false.") from None
+    if how.input not in (None, *FORMATS):
+        raise InputError(f"Parameter [input] can't be [{how.input}]. Give one of: {', '.join(FORMATS)}.")
+    table = read_table(
+        data,
+        how.name,
+        kind=how.input,
+        encoding=how.encoding,
+        sheet=how.sheet,
+        header=None if how.header is None else how.header == "true",
+        max_rows=MAX_DOCS,
+        max_bytes=max_bytes,
+    )
+    found = {"docs": table.rows, "columns": table.columns(), "ids": table.ids}
+    found |= {"numbers": table.numbers, "unit": table.unit, "notes": table.notes}  # type: ignore[dict-item]
+    # A file may hold half a surrogate pair or a NaN, and strict JSON can't. The first step mends one, the second the other.
+    return msgspec.json.encode(json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace")))
+
+
+def export(body: bytes, form: str) -> bytes:
+    if form not in MEDIA_TYPES:
+        raise InputError(f"Parameter [format] can't be [{form}]. Give one of: {', '.join(MEDIA_TYPES)}.")
+    try:
+        given = msgspec.convert(parse_json(body, any_size=True), Export)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}. Send [docs] and the [tree] that /_qclust/cluster made of them.") from None
+    count = len(given.docs)
+    if count > MAX_DOCS:
+        raise InputError(f"[docs] holds {count} documents. Send at most {MAX_DOCS}.")
+    if given.ids is not None and len(given.ids) != count:
+        raise InputError(f"[ids] holds {len(given.ids)} ids for {count} documents. Give one for each.")
+    _check(given.tree.clusters, given.tree.other, set(range(count)))
+    rows = [{"text": doc} if isinstance(doc, str) else doc for doc in given.docs]
+    rows[:1] = [dict.fromkeys(given.columns) | row for row in rows[:1]]
+    table = Table(rows, list(range(1, count + 1)), ids=given.ids)
+    if form == "csv":
+        return clustered_csv(table, given.tree).encode("utf-8-sig")
+    return html_report(table, given.tree, given.title).encode()
+
+
+def _check(siblings: list[Cluster], other: list[int], allowed: set[int]) -> None:
+    rows = other + [row for cluster in siblings for row in cluster.members]
+    if len(set(rows)) < len(rows) or not allowed.issuperset(rows):
+        raise InputError("[tree] is not a tree of these [docs]: a row is repeated, or is outside its parent or [docs].")
+    for cluster in siblings:
+        if not cluster.members or len(cluster.likeness) not in (0, len(cluster.members)):
+            raise InputError(f"Cluster [{cluster.label}] needs [members], and a [likeness] for each of them or for none.")
+        _check(cluster.children, [], set(cluster.members))
