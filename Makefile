@@ -2,18 +2,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint node-packages kibana
 
 demo: .venv/with-demo
 	$(BIN)/qclust demo
 
+# Tests whose tools are missing are skipped and listed. With CI=true, a skip is a failure.
 test: .venv/with-test
-	$(BIN)/pytest
+	$(BIN)/pytest $(if $(filter true,$(CI)),-p clients.no_skips)
 
 lint: .venv/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The JavaScript clients and Vega, for the tests.
+node-packages:
+	cd tests/clients && npm install --no-package-lock --ignore-scripts --no-audit --no-fund
+
+kibana:
+	$(PYTHON) plugin/kibana/build.py > plugin/kibana/dashboard.ndjson
 
 .venv/with-%: pyproject.toml | $(BIN)/pip
 	@echo "Installing qclust[$*] in .venv"

@@ -23,15 +23,22 @@ SKIPPED = re.compile(
     r"\.(_|test|conftest|core|distutils|f2py|externals|experimental|utils|matlib|ma$|mstats|fftpack|cython|blas|lapack)"
 )
 BOILERPLATE = 10  # a paragraph on this many pages says nothing about any of them
-KEYWORD, TEXT = {"type": "keyword"}, {"type": "text", "analyzer": "english"}
+# A year that stands alone, and so is no page number or part of a DOI or URL.
+YEAR = re.compile(r"(?<![\w/:=–-])(?<!\d\.)(?<!p\. )(19\d\d|20[0-4]\d)[ab]?(?![\w/–-]|\.\d)")
+KEYWORD, TEXT, DATE = {"type": "keyword"}, {"type": "text", "analyzer": "english"}, {"type": "date"}
 
 Corpus = dict[str, dict[str, str]]  # documents by id
 
 
 def docs() -> Corpus:
-    """One document for each public function and class: its summary line, and its description and notes."""
+    """One document for each public function and class: its summary line, and its description and notes.
+
+    A page has no date of its own. If it cites dated works, `latest_citation` is that of the newest.
+    """
     pages = {name: _prose(parts[""]) + _prose(parts.get("Notes", "")) for name, parts in _docstrings().items()}
     uses = Counter(paragraph for page in pages.values() for paragraph in page)
+    dated = sorted((each["published"], each["cited_by"]) for each in citations().values() if "published" in each)
+    latest = {name: {"latest_citation": published} for published, name in dated}
     return {
         name: {
             "name": name,
@@ -39,6 +46,7 @@ def docs() -> Corpus:
             "module": name.rpartition(".")[0],
             "title": page[0],
             "text": " ".join(paragraph for paragraph in page[1:] if uses[paragraph] < BOILERPLATE),
+            **latest.get(name, {}),
         }
         for name, page in pages.items()
         if page
@@ -48,7 +56,7 @@ def docs() -> Corpus:
 def citations() -> Corpus:
     """One record for each entry of a References section. Many works are cited several times, in several spellings."""
     return {
-        f"{name}-{number}": {"citation": citation, "cited_by": name}
+        f"{name}-{number}": {"citation": citation, "cited_by": name, **_published(citation)}
         for name, sections in _docstrings().items()
         for number, entry in enumerate(re.split(r"(?m)^\s*\.\. \[[^]]+\]", sections.get("References", ""))[1:], 1)
         if (citation := _plain(entry))
@@ -58,8 +66,9 @@ def citations() -> Corpus:
 def load_demo(client: Elasticsearch, report: Callable[[str], None] = print) -> None:
     """Index both corpora, unless an earlier run has."""
     doc_fields = {"name": KEYWORD, "library": KEYWORD, "module": KEYWORD, "title": TEXT, "text": TEXT}
-    _load(client, DOCS, docs, doc_fields, report)
-    _load(client, CITATIONS, citations, {"citation": {"type": "text"}, "cited_by": KEYWORD}, report)
+    citation_fields = {"citation": {"type": "text"}, "cited_by": KEYWORD, "published": DATE}
+    _load(client, DOCS, docs, doc_fields | {"latest_citation": DATE}, report)
+    _load(client, CITATIONS, citations, citation_fields, report)
 
 
 def _load(
@@ -108,6 +117,12 @@ def _is_public(module: ModuleType, name: str, member: object) -> bool:
     if name.startswith("_") or not callable(member):
         return False
     return name in module.__all__ if hasattr(module, "__all__") else inspect.getmodule(member) is module
+
+
+def _published(citation: str) -> dict[str, str]:
+    """The first day of the year of publication, if the citation names just one year."""
+    years = set(YEAR.findall(citation))
+    return {"published": f"{years.pop()}-01-01"} if len(years) == 1 else {}
 
 
 def _prose(section: str) -> list[str]:

@@ -20,6 +20,20 @@ def test_a_work_is_cited_in_several_spellings():
     assert len({citation for citation in citations if "Abramowitz" in citation}) > 5
 
 
+def test_dates_are_the_years_of_cited_works():
+    records = corpus.citations().values()
+    assert {each.get("published") for each in records if "New Measure of Rank Correlation" in each["citation"]} == {
+        "1938-01-01"
+    }
+    cited = [
+        each["published"] for each in records if each["cited_by"] == "scipy.stats.kendalltau" and "published" in each
+    ]
+    assert len(set(cited)) > 1
+    assert corpus.docs()["scipy.stats.kendalltau"]["latest_citation"] == max(cited)
+    assert "latest_citation" not in corpus.docs()["numpy.zeros"]
+    assert not corpus.YEAR.search("p. 1999, pp. 1985-1990, doi:10.1109/TSP.2004.8312, example.org/2011/")
+
+
 def test_loading_happens_once_and_never_into_another_index(engine, index_name, make_index, monkeypatch):
     client, loaded = connect(engine.url), []
     monkeypatch.setattr(corpus, "DOCS", index_name())

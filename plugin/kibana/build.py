@@ -1,0 +1,95 @@
+"""Prints Kibana's saved objects for an index: a data view, two panels made from clusters.vg.json, and a dashboard.
+
+python plugin/kibana/build.py > plugin/kibana/dashboard.ndjson
+python plugin/kibana/build.py --index 'logs-*' --time-field @timestamp --column message > logs.ndjson
+"""
+
+import argparse
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+SPEC = Path(__file__).with_name("clusters.vg.json")
+# The formats written here. Kibana migrates them on import.
+VERSIONS = {"index-pattern": "8.0.0", "search": "8.0.0", "visualization": "8.5.0", "dashboard": "8.9.0"}
+NO_SEARCH = {"query": {"language": "kuery", "query": ""}, "filter": []}
+
+
+def saved_objects(index: str, time_field: str | None, columns: list[str], since: str) -> list[Json]:
+    prefix = "qclust-" + re.sub(r"[^\w.-]", "_", index)
+    timed = {"timeFieldName": time_field} if time_field else {}
+    view = saved("index-pattern", prefix, {"title": index, **timed})
+    tree = panel(f"{prefix}-sample", f"Clusters in a sample of {index}", spec(index, time_field, every_match=False))
+    top = panel(f"{prefix}-all", f"Clusters in all of {index}", spec(index, time_field, every_match=True))
+    hits = table(f"{prefix}-hits", view, columns)
+    layout = [(tree, (0, 0, 32, 22)), (top, (32, 0, 16, 22)), (hits, (0, 22, 48, 18))]
+    return [view, tree, top, hits, dashboard(f"{prefix}-dashboard", f"qclust: {index}", layout, since)]
+
+
+def spec(index: str, time_field: str | None, every_match: bool) -> Json:
+    vega = json.loads(SPEC.read_text("utf-8"))
+    url = vega["data"][0]["url"]
+    url.update({"index": index, "%timefield%": time_field})
+    if not time_field:
+        del url["%timefield%"]
+    if every_match:
+        url["body"]["aggs"]["topics"]["qclust"] |= {"scope": "all", "max_depth": 1}
+        next(signal for signal in vega["signals"] if signal["name"] == "everyMatch")["value"] = True
+    return vega
+
+
+def panel(name: str, title: str, vega: Json) -> Json:
+    params = {"spec": json.dumps(vega, indent=2, ensure_ascii=False)}
+    state = {"title": title, "type": "vega", "aggs": [], "params": params}
+    return saved("visualization", name, {"title": title, "visState": json.dumps(state), "uiStateJSON": "{}"} | search())
+
+
+def table(name: str, view: Json, columns: list[str]) -> Json:
+    link = "kibanaSavedObjectMeta.searchSourceJSON.index"
+    attributes = {"title": f"Documents in {view['attributes']['title']}", "columns": columns, "sort": []}
+    return saved("search", name, attributes | search(indexRefName=link), {link: view})
+
+
+def dashboard(name: str, title: str, layout: list[tuple[Json, tuple[int, int, int, int]]], since: str) -> Json:
+    panels, links = [], {}
+    for number, (content, box) in enumerate(layout, 1):
+        grid = dict(zip("xywh", box, strict=True), i=str(number))
+        place = {"panelIndex": str(number), "panelRefName": f"panel_{number}", "gridData": grid}
+        panels.append({"type": content["type"], "embeddableConfig": {}, **place})
+        links[f"{number}:panel_{number}"] = content
+    attributes = {"title": title, "panelsJSON": json.dumps(panels), "optionsJSON": json.dumps({"useMargins": True})}
+    time = {"timeRestore": True, "timeFrom": since, "timeTo": "now"}
+    return saved("dashboard", name, attributes | time | search(), links)
+
+
+def search(**more: str) -> Json:
+    return {"description": "", "kibanaSavedObjectMeta": {"searchSourceJSON": json.dumps(NO_SEARCH | more)}}
+
+
+def saved(kind: str, name: str, attributes: Json, links: dict[str, Json] | None = None) -> Json:
+    references = [{"name": link, "type": to["type"], "id": to["id"]} for link, to in (links or {}).items()]
+    versions = {"coreMigrationVersion": "8.8.0", "typeMigrationVersion": VERSIONS[kind]}
+    return {"type": kind, "id": name, "attributes": attributes, "references": references, **versions}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Print saved objects to import into Kibana.")
+    parser.add_argument("--index", help="An index, alias or pattern. Without it, the demo's dashboard is printed.")
+    parser.add_argument("--time-field", help="The date field that the time range acts on.")
+    parser.add_argument("--column", action="append", default=[], help="A field for the table. May be repeated.")
+    given = parser.parse_args()
+    if given.index:
+        objects = saved_objects(given.index, given.time_field, given.column, "now-24h")
+    elif given.time_field or given.column:
+        parser.error("--time-field and --column need --index")
+    else:
+        url = json.loads(SPEC.read_text("utf-8"))["data"][0]["url"]
+        objects = saved_objects(url["index"], url["%timefield%"], ["name", "title"], "1900-01-01T00:00:00.000Z")
+    print(*map(json.dumps, objects), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
