@@ -1,6 +1,6 @@
 """The `qclust` aggregation.
 
-routes → aggregations (taken out of the search) → facets → sample → buckets → shapes (put into the reply)
+routes → request (our part is taken out) → facets → sampling → buckets → scope → outcome (the counts) → reply
 """
 
 from qclust_plugin.search.options import load_config

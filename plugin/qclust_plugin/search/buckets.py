@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 import qclust
+from qclust_plugin.search import scope
 from qclust_plugin.search.options import AggregationOptions
 from qclust_plugin.search.reply.raw import decoded
-from qclust_plugin.search.request.queries import Json, any_of
+from qclust_plugin.search.request.queries import Json, any_of, none_of
 from qclust_plugin.search.sampling.fields import Fields
 from qclust_plugin.search.sampling.hits import Hit, Page, documents
 
 SEPARATOR = " > "
+OTHER = ""  # stands for `other` among the keys, since no label is empty
 EXAMPLES = 3
 
 
@@ -45,8 +47,13 @@ def walk(buckets: list[Bucket]) -> Iterator[Bucket]:
         yield from walk(bucket.children)
 
 
-def grow(reply: bytes, indices: str, fields: Fields, options: AggregationOptions) -> Buckets:
-    """Cluster the hits in the engine's reply. This runs in a clustering process."""
+def grow(
+    reply: bytes, indices: str, fields: Fields, options: AggregationOptions, types: dict[str, Json], clauses: int
+) -> Buckets:
+    """Cluster the hits in the engine's reply. This runs in a clustering process.
+
+    `types` and `clauses` serve `scope: all`, whose buckets the engine has yet to count.
+    """
     hits = decoded(reply, Page).hits.hits
     docs = documents(hits, fields)
     for name in options.named_fields():
@@ -54,25 +61,30 @@ def grow(reply: bytes, indices: str, fields: Fields, options: AggregationOptions
     tree = qclust.cluster(docs, **options.for_library())
     keys: set[str] = set()
 
-    def bucket(cluster: qclust.Cluster, above: str) -> Bucket:
+    def bucket(cluster: qclust.Cluster, above: str = "", rule: scope.Rule | None = None) -> Bucket:
         key, copy = above + cluster.label, 1
         while key in keys:  # a label may hold the separator
             copy += 1
             key = f"{above}{cluster.label} ({copy})"
         keys.add(key)
-        members = [hits[row] for row in cluster.members]
+        members = [hits[row] for row in cluster.members if rule is None or rule.matched[row]]
         return Bucket(
             key=key,
             label=cluster.label,
             terms=cluster.terms,
-            members=select(members, indices),
+            members=Selection(len(members), rule.filter) if rule else select(members, indices),
             examples=[{"_index": hit.index, "_id": hit.id} for hit in members[:EXAMPLES]],
             folder=cluster.folder,
             children=[bucket(child, key + SEPARATOR) for child in cluster.children],
         )
 
-    other = select([hits[row] for row in tree.other], indices)
-    return Buckets(top=[bucket(cluster, "") for cluster in tree.clusters], other=other, fields=tree.fields)
+    if options.scope == "all":
+        rules = scope.rules_for(tree, docs, fields, types, options, clauses)
+        top = [bucket(tree.clusters[place], rule=rules[place]) for place in sorted(rules)]
+        other = Selection(0, none_of([rules[place].claim for place in sorted(rules)]))
+    else:
+        top, other = [*map(bucket, tree.clusters)], select([hits[row] for row in tree.other], indices)
+    return Buckets(top=top, other=other, fields=tree.fields)
 
 
 def select(hits: Sequence[Hit], indices: str) -> Selection:

@@ -23,7 +23,7 @@ MAX_BYTES = 64 << 20  # of any reply to a request of qclust's own
 INDEX_PARAMS = ("expand_wildcards", "ignore_unavailable", "allow_no_indices")
 SEARCH_PARAMS = (
     *INDEX_PARAMS,
-    *("routing", "preference", "search_type", "search_pipeline", "timeout", "terminate_after", "ignore_throttled"),
+    *("routing", "preference", "search_type", "search_pipeline", "timeout", "ignore_throttled"),
     *("allow_partial_search_results", "ccs_minimize_roundtrips", "max_concurrent_shard_requests", "project_routing"),
 )
 

@@ -1,10 +1,10 @@
 """The aggregation's options, and what an operator sets for each index."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 from msgspec import Meta
@@ -22,9 +22,23 @@ class AggregationOptions(Options, frozen=True, kw_only=True):
     sample_size: Annotated[
         Annotated[int, Meta(ge=1, le=10_000)], Meta(description="Hits clustered, whatever size and from are.")
     ] = DEFAULT_SAMPLE_SIZE
+    scope: Annotated[
+        Literal["sample", "all"], Meta(description="all carries the top-level clusters to every match, as queries.")
+    ] = "sample"
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        options = super().parse(given)
+        if options.scope == "all" and options.metric in ("euclidean", "hamming"):
+            raise InputError(
+                f"Scope [all] finds a cluster's matches by their words, and metric [{options.metric}] compares rows "
+                "of a table. Use scope [sample], or a metric for text."
+            )
+        return options
 
     def for_library(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in Options.__struct_fields__}
+        options = {name: getattr(self, name) for name in Options.__struct_fields__}
+        return options | {"max_depth": 1} if self.scope == "all" else options
 
     def named_fields(self) -> list[str]:
         return list(dict.fromkeys(filter(None, [*self.boosts(), self.vector_field, self.label_field])))

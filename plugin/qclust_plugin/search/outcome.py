@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import msgspec
 
+from qclust import InputError
 from qclust_plugin.errors import HttpError
-from qclust_plugin.search.buckets import Buckets, Selection, grow, select
+from qclust_plugin.search.buckets import OTHER, Buckets, Selection, grow, select
 from qclust_plugin.search.engine import Engine, Refused, Search, read
 from qclust_plugin.search.reply.raw import opened
-from qclust_plugin.search.request.queries import Json, all_of
+from qclust_plugin.search.request.queries import SELECTING, Json, all_of, none_of
 from qclust_plugin.search.sampling.hits import Page
 from qclust_plugin.search.sampling.matches import aggregating
 from qclust_plugin.search.sampling.sample import fetch_sample
+from qclust_plugin.search.scope import clause_budget
 
 
 class Outcome(NamedTuple):
@@ -19,6 +21,12 @@ class Outcome(NamedTuple):
     sampled: Selection
     total: int
     notes: Json  # how the engine's reply fell short, and the `error` if there is no tree
+    everywhere: bool  # whether the buckets' filters reach past the sample, so that only the engine can count them
+
+    def without_tree(self) -> "Outcome":
+        """With all that the buckets would have covered in `other`."""
+        other = Selection(self.total, none_of([])) if self.everywhere else self.sampled
+        return self._replace(buckets=Buckets(other=other))
 
 
 class Counts(NamedTuple):
@@ -28,18 +36,35 @@ class Counts(NamedTuple):
 
 
 def cluster_search(engine: Engine, search: Search, filters: list[Json], options: Json) -> Outcome:
-    """Raises only InputError. After any other failure, all that was sampled is in `other`."""
-    sampled, total, notes = select([], search.indices), 0, {}
+    """Raises only InputError. After any other failure, there is no tree."""
+    nothing = select([], search.indices)
+    outcome = Outcome(Buckets(other=nothing), nothing, 0, {}, everywhere=False)
     try:
         sample = fetch_sample(engine, search, filters, options)
-        hits = sample.page.hits
-        sampled, total, notes = select(hits.hits, search.indices), hits.total.value, sample.page.shortfalls()
+        hits, everywhere = sample.page.hits, sample.options.scope == "all"
+        sampled = select(hits.hits, search.indices)
+        outcome = Outcome(outcome.buckets, sampled, hits.total.value, sample.page.shortfalls(), everywhere)
         if hits.hits:
-            buckets = engine.cluster(grow, sample.reply, search.indices, sample.fields, sample.options)
-            return Outcome(buckets, sampled, total, notes)
+            clauses = clause_budget([*map(search.body.get, SELECTING), filters]) if everywhere else 0
+            job = (sample.reply, search.indices, sample.fields, sample.options, sample.types, clauses)
+            return outcome._replace(buckets=engine.cluster(grow, *job))
     except HttpError as error:
-        notes["error"] = error.cause()
-    return Outcome(Buckets(other=sampled), sampled, total, notes)
+        outcome.notes["error"] = error.cause()
+    return outcome.without_tree()
+
+
+def counted(outcome: Outcome, counts: Counts) -> Outcome:
+    """An outcome of `scope: all` with the buckets that the engine found matches for, largest first."""
+    if not counts.by_key:
+        return outcome.without_tree()
+    sizes = {key: each["doc_count"] for key, each in counts.by_key.items()}
+    top = sorted((bucket for bucket in outcome.buckets.top if sizes[bucket.key]), key=lambda each: -sizes[each.key])
+    if outcome.buckets.top and not (top or counts.notes):
+        raise InputError(
+            f"Scope [all] can't find the clusters' words in [{', '.join(outcome.buckets.fields)}]: the analyzer "
+            "doesn't split the text into words. Name a field that has another in [fields], or use scope [sample]."
+        )
+    return outcome._replace(buckets=msgspec.structs.replace(outcome.buckets, top=top), total=counts.total)
 
 
 def count(
@@ -50,8 +75,16 @@ def count(
     subs: Json,
     among: Json | None,
 ) -> Counts:
-    """Count the search's matches in each selection, with sub-aggregations. Raises the engine's 400 for a bad one."""
-    each = {"filters": {"filters": {str(row): one.filter for row, one in enumerate(selections.values())}}, "aggs": subs}
+    """Count the search's matches in each selection, with sub-aggregations. Raises the engine's 400 for a bad one.
+
+    Without `among`, OTHER must be the matches in no other selection. The engine then finds them without its filter.
+    """
+    rows = {key: str(row) for row, key in enumerate(selections)}
+    named: Json = {"filters": {rows[key]: one.filter for key, one in selections.items()}}
+    if among is None and OTHER in rows and len(rows) > 1:
+        del named["filters"][rows[OTHER]]
+        named["other_bucket_key"] = rows[OTHER]
+    each = {"filters": named, "aggs": subs}
     aggs = {"enclosing": {"filter": all_of(filters), "aggs": {"each": each}}}
     try:
         page = read(engine.search(aggregating(search, aggs, among)), Page)
@@ -63,8 +96,8 @@ def count(
         return Counts({}, 0, page.shortfalls())
     (enclosing,) = map(opened, page.aggregations.values())  # `typed_keys` changes their names
     total = msgspec.json.decode(enclosing.pop("doc_count"))
-    rows = opened(opened(enclosing.get("each") or enclosing["filters#each"])["buckets"])
-    by_key = {key: opened(rows[str(row)]) for row, key in enumerate(selections)}
+    found = opened(opened(enclosing.get("each") or enclosing["filters#each"])["buckets"])
+    by_key = {key: opened(found[row]) for key, row in rows.items()}
     for bucket in by_key.values():
         bucket["doc_count"] = msgspec.json.decode(bucket["doc_count"])
     return Counts(by_key, total, page.shortfalls())

@@ -165,7 +165,7 @@ def _result(reply: Reply) -> Json | None:
     try:
         return decoded(reply.body, dict[str, msgspec.Raw]) if reply.status == 200 else None
     except (ValueError, RecursionError):
-        return None  # the engine echoes a _source as it came, comments included, and the hits matter most
+        return None  # the hits matter most
 
 
 def _with_answers(result: Json, answers: list[Answer]) -> Json:

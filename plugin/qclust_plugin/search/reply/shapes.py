@@ -2,12 +2,10 @@
 
 from operator import itemgetter
 
-from qclust_plugin.search.buckets import Bucket, Selection
+from qclust_plugin.search.buckets import OTHER, Bucket, Selection
 from qclust_plugin.search.outcome import Counts, Outcome
 from qclust_plugin.search.request.aggregations import Terms
 from qclust_plugin.search.request.queries import Json
-
-OTHER = ""  # stands for `other` among the keys, since no label is empty
 
 
 def as_tree(outcome: Outcome, counts: Counts, meta: Json | None) -> Json:
@@ -37,17 +35,22 @@ def as_tree(outcome: Outcome, counts: Counts, meta: Json | None) -> Json:
     }
 
 
-def as_terms(terms: Terms, counts: Counts, meta: Json | None) -> Json:
-    """Typed clients take any unknown key for a sub-aggregation, so notes go in `meta`."""
-    buckets = [{"key": key, **each} for key, each in counts.by_key.items() if each["doc_count"] >= terms.min_doc_count]
+def terms_buckets(terms: Terms, counts: Counts) -> list[Json]:
+    """The buckets that `terms` asks for, in its order."""
+    buckets = [{"key": key, **each} for key, each in counts.by_key.items() if key != OTHER]
+    buckets = [bucket for bucket in buckets if bucket["doc_count"] >= terms.min_doc_count]
     for by, descending in reversed(terms.ordering()):
         buckets.sort(key=itemgetter("key" if by == "_key" else "doc_count"), reverse=descending)
-    buckets = buckets[: terms.size]
-    if counts.notes:
-        meta = {**(meta or {}), "qclust": counts.notes}
+    return buckets[: terms.size]
+
+
+def as_terms(buckets: list[Json], outside: int, notes: Json, meta: Json | None) -> Json:
+    """Typed clients take any unknown key for a sub-aggregation, so notes go in `meta`."""
+    if notes:
+        meta = {**(meta or {}), "qclust": notes}
     return {
         **({} if meta is None else {"meta": meta}),
         "doc_count_error_upper_bound": 0,
-        "sum_other_doc_count": counts.total - sum(bucket["doc_count"] for bucket in buckets),
+        "sum_other_doc_count": outside,
         "buckets": buckets,
     }

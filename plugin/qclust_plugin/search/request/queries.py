@@ -5,7 +5,7 @@ The engine judges whether a query is valid, so everything here takes any JSON an
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -72,6 +72,8 @@ def _clauses(queries: list[Any]) -> Iterator[Sought]:
                 yield _many_fields(kind, as_object(clause))
             elif kind in ("model_text", "inference_text"):
                 yield Sought(_text(clause), [])
+            elif kind == "function_score" and _is_weighted(as_object(clause)):
+                continue  # a bucket's filter: its words are the very ones that tell its subtopics apart
             elif kind not in ("must_not", "negative", "exclude", "functions", "script", "query_vector"):
                 inner.append(unwrapped(clause) if kind == "wrapper" else clause)
         stack += reversed(inner)
@@ -112,5 +114,20 @@ def all_of(filters: list[Any]) -> Json:
     return {"bool": {"filter": filters}}
 
 
+def none_of(queries: list[Json]) -> Json:
+    return {"bool": {"must_not": queries}} if queries else {"match_all": {}}
+
+
 def any_of(queries: list[Json]) -> Json:
     return {"bool": {"should": queries}} if len(queries) > 1 else queries[0] if queries else {"match_none": {}}
+
+
+def weighted(weights: Iterable[tuple[Json, int]], threshold: int) -> Json:
+    """Matches where the weights of the queries that match add up to `threshold`."""
+    should = [{"constant_score": {"filter": query, "boost": weight}} for query, weight in weights]
+    return {"function_score": {"query": {"bool": {"should": should}}, "min_score": threshold}}
+
+
+def _is_weighted(clause: Json) -> bool:
+    should = listed(as_object(as_object(clause.get("query")).get("bool")).get("should"))
+    return "min_score" in clause and bool(should) and all("constant_score" in as_object(each) for each in should)

@@ -17,7 +17,8 @@ MAX_ANALYZED = 999_999  # the highlighter refuses longer text unless it's told t
 MAX_DOC_VALUES = 100  # the engine's limit on `docvalue_fields`
 
 TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text", "semantic_text"}
-STRING_TYPES = TEXT_TYPES | {"keyword", "wildcard"}
+KEYWORD_TYPES = {"keyword", "wildcard"}
+STRING_TYPES = TEXT_TYPES | KEYWORD_TYPES
 VALUE_TYPES = {"keyword", "constant_keyword", "wildcard", "boolean", "date", "date_nanos", "ip"}
 VALUE_TYPES |= {"long", "unsigned_long", "integer", "short", "byte", "double", "float", "half_float", "scaled_float"}
 
@@ -47,14 +48,14 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
     def require_allowed(self) -> None:
         for name in self.named + self.passages:
             for allowed in self.allowed:
-                if not _covers(allowed, name):
+                if not covers(allowed, name):
                     raise InputError(f"Field [{name}] may not be clustered here. Choose from: {', '.join(allowed)}.")
 
     def keeps(self, path: str) -> bool:
-        if _covers(self.named, path):
+        if covers(self.named, path):
             return True
-        visible = (path in self.parents or _covers(self.includes, path)) and not _covers(self.excludes, path)
-        return visible and all(_covers(allowed, path) for allowed in self.allowed)
+        visible = (path in self.parents or covers(self.includes, path)) and not covers(self.excludes, path)
+        return visible and all(covers(allowed, path) for allowed in self.allowed)
 
     def keeps_all(self) -> bool:
         return "*" in self.includes and not (self.excludes or self.allowed)
@@ -62,7 +63,7 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
     def from_source(self) -> Json:
         """The usual way, which needs no mapping."""
         includes = self.allowed[0] if "*" in self.includes and self.allowed else self.includes + self.parents
-        excludes = [pattern for pattern in self.excludes if not any(_covers([pattern], name) for name in self.named)]
+        excludes = [pattern for pattern in self.excludes if not any(covers([pattern], name) for name in self.named)]
         source = {"includes": includes + self.named, "excludes": excludes} if includes or self.named else False
         # Any filter makes the engine parse and rewrite each document.
         return {"_source": True if self.keeps_all() else source} | self._highlight({})
@@ -125,5 +126,5 @@ def _names(value: Any) -> list[str]:
     return [name for name in names if isinstance(name, str)]
 
 
-def _covers(patterns: list[str], path: str) -> bool:
+def covers(patterns: list[str], path: str) -> bool:
     return any(matches(pattern, path) or matches(f"{pattern}.*", path) for pattern in patterns)

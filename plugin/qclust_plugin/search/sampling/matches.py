@@ -41,16 +41,19 @@ def normalized(search: Search) -> Search:
     return search._replace(body=body)
 
 
-def sampling(search: Search, filters: list[Any], size: int) -> Search:
-    """The search for the sample: the most relevant matches, or a seeded draw where none is more relevant."""
-    params, body = _matching(search, "collapse", "rescore", "terminate_after")
+def sampling(search: Search, filters: list[Any], size: int, evenly: bool) -> Search:
+    """The search for the sample: the most relevant matches, or a seeded draw where none is more relevant.
+
+    A sample taken `evenly` is always such a draw, from all that an aggregation would count.
+    """
+    params, body = _matching(search) if evenly else _matching(search, "collapse", "rescore", "terminate_after")
     body |= {"size": min(size, _rank_window(body) or size), "track_total_hits": True}
     if "collapse" in body:
         body["collapse"] = {"field": as_object(body["collapse"]).get("field")}
     if filters:
         body["post_filter"] = all_of(filters)  # the one filter that also goes with knn and retrievers
     if _is_plain(body):
-        body["query"] = _shuffled(body.get("query") or {"match_all": {}}, body.pop("min_score", None))
+        body["query"] = _shuffled(body.get("query") or {"match_all": {}}, body.pop("min_score", None), evenly)
         if "rescore" not in body:
             body["sort"] = ["_score", {"_seq_no": "asc"}]
     if "pit" not in body:
@@ -62,7 +65,6 @@ def sampling(search: Search, filters: list[Any], size: int) -> Search:
 def aggregating(search: Search, aggs: Json, among: Json | None) -> Search:
     """A search for aggregations alone. `among` spares the engine the matches that they won't count."""
     params, body = _matching(search)
-    params.pop("terminate_after", None)
     if among and _is_plain(body):
         body["query"] = {"bool": {"must": body.get("query") or {"match_all": {}}, "filter": among}}
     if "typed_keys" in search.params:
@@ -71,7 +73,7 @@ def aggregating(search: Search, aggs: Json, among: Json | None) -> Search:
 
 
 def _matching(search: Search, *more: str) -> tuple[dict[str, str], Json]:
-    params = {name: search.params[name] for name in SEARCH_PARAMS if name in search.params}
+    params = {name: search.params[name] for name in (*SEARCH_PARAMS, *more) if name in search.params}
     return params, {key: search.body[key] for key in (*SELECTING, *SETTING, *more) if key in search.body}
 
 
@@ -80,11 +82,11 @@ def _is_plain(body: Json) -> bool:
     return not body.keys() & {"knn", "retriever", "sub_searches"} and "hybrid" not in as_object(body.get("query"))
 
 
-def _shuffled(query: Any, min_score: Any) -> Json:
+def _shuffled(query: Any, min_score: Any, evenly: bool) -> Json:
     # A share of nothing would mix no ties, so scores of zero are lifted first.
     lifted = {"query": query, "weight": 1e-20, "boost_mode": "sum"}
     scored = {"function_score": lifted if min_score is None else lifted | {"min_score": min_score}}
-    if not ranks(query):
+    if evenly or not ranks(query):
         return {"function_score": {"query": scored, **SHUFFLE, "boost_mode": "replace"}}
     functions = [{"weight": 1}, {**SHUFFLE, "weight": JITTER}]
     return {"function_score": {"query": scored, "functions": functions, "score_mode": "sum"}}

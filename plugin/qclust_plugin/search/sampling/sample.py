@@ -26,6 +26,7 @@ class Sample(NamedTuple):
     fields: Fields
     page: Page
     reply: bytes  # what `page` was read from, which is quicker to hand to another process
+    types: dict[str, Json]  # the fields' capabilities, for `scope: all`
 
 
 def fetch_sample(engine: Engine, search: Search, filters: list[Json], given: Json) -> Sample:
@@ -33,7 +34,8 @@ def fetch_sample(engine: Engine, search: Search, filters: list[Json], given: Jso
     names = {name for name in search.indices.split(",") if name and not name.startswith("-")}
     while True:
         rules = engine.config.matching(names)
-        sample = Sampler(engine, search, filters, given, rules).fetch()
+        sampler = Sampler(engine, search, filters, given, rules)
+        sample = sampler.fetch()
         # Only the hits tell which indices an alias or a wildcard stands for, and those may have rules of their own.
         names |= {hit.index for hit in sample.page.hits.hits}
         if engine.config.matching(names) == rules:
@@ -41,6 +43,10 @@ def fetch_sample(engine: Engine, search: Search, filters: list[Json], given: Jso
     sample.fields.require_allowed()
     if not (sample.options.fields or sample.fields.includes):
         raise InputError("This search returns no fields and names none to search. Name those to cluster in [fields].")
+    if sample.options.scope == "all" and sample.page.hits.hits:
+        # The wildcard adds sub-fields. The engine adds the objects around them, which say if they are nested.
+        named = sample.fields.named + sample.fields.passages if sample.options.fields else [""]
+        return sample._replace(types=sampler.types([f"{name}*" for name in named]) or {})
     return sample
 
 
@@ -88,10 +94,10 @@ class Sampler:
         return sample
 
     def _from_mapping(self, cut: Set[str], has_source: bool) -> Json:
-        return self._fields.from_mapping(self._types(["*"]) or {}, has_source, cut, self._options.max_chars)
+        return self._fields.from_mapping(self.types(["*"]) or {}, has_source, cut, self._options.max_chars)
 
     def _ask(self, fetch: Json) -> Sample:
-        search = sampling(self._search, self._filters, self._size)
+        search = sampling(self._search, self._filters, self._size, evenly=self._options.scope == "all")
         limit = min(max(self._size * BYTES_PER_HIT, MIN_BYTES), MAX_BYTES)
         try:
             reply = self._engine.search(search._replace(body=search.body | fetch), limit)
@@ -104,7 +110,7 @@ class Sampler:
         page = read(reply, Page)
         if self._yields_to_window(str(page.shards)):  # only some of the indices refused
             return self._ask(fetch)
-        return Sample(self._options, self._fields, page, reply)
+        return Sample(self._options, self._fields, page, reply, types={})
 
     def _yields_to_window(self, failures: str) -> bool:
         """Lower the sample's size to an index's result window, if that was the trouble."""
@@ -122,16 +128,16 @@ class Sampler:
     def _mapped(self, absent: list[str]) -> list[str]:
         """Which of the fields that no hit has are in the mapping. Any other that the request names is a slip."""
         names = [name.removeprefix(HIGHLIGHT) for name in absent]
-        if not names or (types := self._types(names)) is None:
+        if not names or (types := self.types(names)) is None:
             return []
         defined = {name for key in ("runtime_mappings", "derived") for name in self._search.body.get(key) or ()}
         requested = {name.removeprefix(HIGHLIGHT) for name in AggregationOptions.parse(self._given).named_fields()}
         for name in requested.intersection(names) - types.keys() - defined:
-            known = self._types(["*"]) or {}
+            known = self.types(["*"]) or {}
             raise InputError(f"Field [{name}] is not in the mapping. {suggest(name, known, 'fields')}")
         return [name for name in names if name in types or name in defined]
 
-    def _types(self, patterns: list[str]) -> dict[str, Json] | None:
+    def types(self, patterns: list[str]) -> dict[str, Json] | None:
         search = self._search
         if "pit" in search.body:  # its id hides its indices, so ask the hits
             hits = self._ask({"_source": False}).page.hits.hits

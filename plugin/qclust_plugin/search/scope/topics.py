@@ -1,0 +1,68 @@
+"""A topic's query: a few weighted words, of which a match must hold enough. No index statistics enter into it."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from qclust import Options
+from qclust.text import languages
+from qclust_plugin.search.request.queries import Json, any_of, weighted
+from qclust_plugin.search.scope.vocabulary import Rule, Term, Vocabulary, words_in
+from qclust_plugin.search.scope.weights import fit, rivals
+
+MIN_FORM_SHARE = 0.25  # of its stem's uses, for a form of a word to be worth a clause
+RIVALS_SHARE = 0.8  # of the budget. Each rival is one more query for the engine to run.
+
+
+def topic_rules(vocabulary: Vocabulary, clusters: list[np.ndarray], options: Options, budget: int) -> dict[int, Rule]:
+    features = _features(vocabulary, options)
+    if not features:
+        return {}
+    costs = np.array([len(forms) for forms in features])
+    spelled = (np.ones(costs.sum(), bool), np.concatenate(features), np.cumsum([0, *costs]))
+    holds = vocabulary.holds @ csr_array(spelled, shape=(len(features), len(vocabulary.terms))).T
+    models = fit(holds.tocsc().astype(np.int32), costs, clusters, budget)
+
+    def any_form(feature: int) -> Json:
+        return any_of([vocabulary.terms[form].query() for form in features[feature]])
+
+    claims = {
+        place: weighted(zip(map(any_form, model.features), model.weights.tolist(), strict=True), model.threshold)
+        for place, model in models.items()
+    }
+    rules = {}
+    for place, others in rivals(models, clusters, int(RIVALS_SHARE * budget)).items():
+        claim, taken = claims[place], np.any([models[other].matched for other in others], axis=0)
+        query = {"bool": {"filter": claim, "must_not": [claims[other] for other in others]}} if others else claim
+        rules[place] = Rule(query, claim, models[place].matched & ~taken)
+    return rules
+
+
+def _features(vocabulary: Vocabulary, options: Options) -> list[list[int]]:
+    """Terms that recur, with the forms of a word together: they then count once, whether or not the engine stems."""
+    frequency = vocabulary.holds.sum(axis=0).tolist()
+    recurring = {number: term for number, term in enumerate(vocabulary.terms) if frequency[number] > 1}
+    words = sorted({term.text for term in recurring.values() if term.target.analyzed})
+    barred = [word for text in options.stop_words for chunk in text.split() for word in words_in(chunk)]
+    stem = _stems(words + barred, options.language)
+    barred_stems = {stem[word] for word in barred}
+    forms: dict[Term, list[int]] = {}
+    for number, (target, text) in recurring.items():
+        forms.setdefault(Term(target, stem[text] if target.analyzed else text), []).append(number)
+
+    def usual(numbers: list[int]) -> list[int]:
+        uses = [frequency[number] for number in numbers]
+        enough = min(MIN_FORM_SHARE * sum(uses), max(uses))
+        return [number for number in numbers if frequency[number] >= enough]
+
+    return [usual(numbers) for term, numbers in forms.items() if term.text not in barred_stems]
+
+
+def _stems(words: list[str], code: str | None) -> dict[str, str]:
+    if not words:
+        return {}
+    if code:
+        language = languages.language_number(code)
+    else:
+        kinds = np.array(languages.kinds_of([word.lower() for word in words]))
+        language = languages.detect(kinds, np.array([0, len(words)]))[0]
+    return dict(zip(words, languages.stems(words, language), strict=True))
