@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
+
+import numpy as np
+from scipy.sparse import csr_array
 
 from qclust.errors import InputError
 
@@ -39,3 +42,17 @@ def check_folders(folders: Iterable[str | None], documents: int) -> list[str | N
 def ancestry(folder: str | None) -> list[str]:
     """The folders from the top down to this one: "a/b" gives "a" and "a/b"."""
     return list(accumulate(folder.split("/"), "{}/{}".format)) if folder else []
+
+
+def with_ancestors(folders: Iterable[str | None]) -> list[str]:
+    """These folders and all above them, sorted."""
+    return sorted({above for folder in set(folders) for above in ancestry(folder)})
+
+
+def membership(homes: Sequence[str | None], folders: Sequence[str]) -> csr_array:
+    """(homes, folders) 1 where a home is the folder or lies below it."""
+    number = {folder: column for column, folder in enumerate(folders)}
+    columns = {home: [number[above] for above in ancestry(home)] for home in set(homes)}
+    cells = np.array([column for home in homes for column in columns[home]], np.intp)
+    bounds = np.cumsum([0, *(len(columns[home]) for home in homes)])
+    return csr_array((np.ones(len(cells), np.float32), cells, bounds), (len(homes), len(folders)))

@@ -12,7 +12,7 @@ from qclust.documents import Document, as_documents
 from qclust.errors import InputError
 from qclust.options import Metric
 from qclust.profiles.classifier import Classifier
-from qclust.profiles.folders import ancestry, check_folders
+from qclust.profiles.folders import check_folders, with_ancestors
 from qclust.profiles.reading import READING_OPTIONS, Content, Texts, content, read, reading_options
 
 FORMAT = 1
@@ -43,7 +43,7 @@ class Profile:
         self._options = reading_options(stored.options)
         self._filed = {content(texts): folder for texts, folder in zip(stored.docs, stored.folders, strict=True) if folder}
         self.threshold = stored.threshold
-        self.folders = sorted({above for folder in set(stored.folders) for above in ancestry(folder)})
+        self.folders = with_ancestors(stored.folders)
         self._classifier = Classifier(stored.docs, stored.folders, self._options) if self._filed else None
 
     @classmethod
@@ -83,7 +83,7 @@ class Profile:
         """Each document's folder: a parent if that is all that's clear, and None if it belongs in none."""
         fields = self._options.boosts()
         texts = [read(doc, fields, self._options.max_chars) for doc in as_documents(docs)]
-        guesses = self._classifier.classify(texts) if self._classifier else [None] * len(texts)
+        guesses = self._classifier.decide(self._classifier.chances(texts)) if self._classifier else [None] * len(texts)
         return [self._filed.get(content(each), guess) for each, guess in zip(texts, guesses, strict=True)]
 
     def to_bytes(self) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -72,54 +73,76 @@ def bags_of(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: t
     return bags
 
 
+class Words(NamedTuple):
+    """What the lexicon knows of some documents' tokens. The arrays that `Analysis` also has mean the same here."""
+
+    languages: np.ndarray
+    document: np.ndarray
+    term: np.ndarray
+    role: np.ndarray
+    facts: np.ndarray  # (tokens,)
+    numbers: np.ndarray  # (tokens,) in `known`
+    first: np.ndarray
+    stems: np.ndarray  # (terms,) numbers in `known`
+    known: Lexicon  # it only grows, so these numbers stay good without the lock
+
+
 def analyse(texts: Sequence[tuple[str, ...]], boosts: Sequence[float], options: Options) -> Analysis:
     """Read documents, each given as the text of every field."""
     tokens = tokenize([text for fields in texts for text in fields])
     sizes = np.diff(tokens.bounds)
     bounds = tokens.bounds[np.arange(len(texts) + 1) * len(boosts)]
-    document = np.arange(len(texts)).repeat(np.diff(bounds))
+    spoken, document, term, role, facts, words, first, _, known = look_up(tokens, bounds, options)
 
-    with lexicon.borrowed() as known:
-        words = _numbers(tokens, known)
-        facts = known.facts[words]
-        if options.language:
-            spoken = np.full(len(texts), languages.language_number(options.language))
-        else:
-            spoken = languages.detect(facts["kind"], bounds)
-        language, present = spoken[document], set(spoken.tolist())
-        stems = np.empty(len(words), np.intp)
-        for each in present:
-            stems[language == each] = known.stems(words[language == each], each)
-        term, first = _as_they_appear(stems)
-        asked = _among(stems[first], [options.query], present, known)[term]
-        barred = _among(stems[first], options.stop_words, present, known)[term]
-        pieces = known.pieces[words[first]]
-
-    shape, role = facts["shape"], _roles(tokens, facts, language, asked, barred)
+    shape, pieces = facts["shape"], known.pieces[words[first]]
     repeated = boilerplate(tokens, term, document, role == QUERY)
     place = np.arange(len(words)) - tokens.bounds[:-1].repeat(sizes)
     weight = ROLE_WEIGHTS[role] * np.tile(boosts, len(texts)).repeat(sizes) / (1 + place / HALF_WEIGHT_AT)
     weight[shape & (WEB | CODE) > 0] *= NOISE_WEIGHT
     weight[repeated] *= BOILERPLATE_WEIGHT
-    meaning = np.where(language == languages.ENGLISH, np.minimum(facts["length"] / FULL_MEANING, 1), np.float32(1))
+    english = (spoken == languages.ENGLISH)[document]
+    meaning = np.where(english, np.minimum(facts["length"] / FULL_MEANING, 1), np.float32(1))
     return Analysis(
         tokens, spoken, document, term, role, shape, meaning, weight.astype(np.float32), repeated, first, pieces
     )
 
 
+def look_up(tokens: Tokens, bounds: np.ndarray, options: Options, usual_language: int | None = None) -> Words:
+    """Document i has the tokens from `bounds[i]` to `bounds[i + 1]`. With a usual language, each is read alone."""
+    document = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
+    with lexicon.borrowed() as known:
+        words = _numbers(tokens, known)
+        facts = known.facts[words]
+        if options.language:
+            spoken = np.full(len(bounds) - 1, languages.language_number(options.language))
+        else:
+            spoken = languages.detect(facts["kind"], bounds, usual_language)
+        language, present = spoken[document], set(spoken.tolist())
+        stems = np.empty(len(words), np.intp)
+        for each in present:
+            stems[language == each] = known.stems(words[language == each], each)
+        term, first = _as_they_appear(stems)
+        stemmed_in = present if usual_language is None else {usual_language}
+        asked = _among(stems[first], [options.query], stemmed_in, known)[term]
+        barred = _among(stems[first], options.stop_words, stemmed_in, known)[term]
+    role = _roles(tokens, facts, language, asked, barred)
+    return Words(spoken, document, term, role, facts, words, first, stems[first], known)
+
+
 def _roles(
     tokens: Tokens, facts: np.ndarray, language: np.ndarray, asked: np.ndarray, barred: np.ndarray
 ) -> np.ndarray:
-    capital = facts["shape"] & CAPITAL > 0
+    capital, english, size = facts["shape"] & CAPITAL > 0, language == languages.ENGLISH, tokens.ends - tokens.starts
     listed = languages.stop_lists().holds[facts["kind"], language]
     meaningful = facts["length"] > np.where(capital, MEANINGFUL_IN_NAME, MEANINGFUL)
-    stop = listed & ~(meaningful & (language == languages.ENGLISH) & (tokens.ends - tokens.starts > 2))
+    stop = listed & ~(meaningful & english & (size > 2))
     role = np.full(len(facts), CONTENT, np.int8)
     role[listed] = WEAK
     role[asked] = QUERY
     role[stop] = STOP
     role[(facts["shape"] & (NUMBER | LETTER) > 0) & (capital | ~stop)] = MARK
     role[tokens.suffix] = STOP
+    role[(facts["kind"] >= languages.LISTED) & english & (size == 2) & ~capital] = STOP  # the "de" of a foreign name
     role[barred] = BARRED
     return role
 

@@ -69,21 +69,22 @@ def language_number(code: str) -> int:
     return CODES.index(code.lower())
 
 
-def detect(kinds: np.ndarray, bounds: np.ndarray, *, together: bool = True) -> np.ndarray:
+def detect(kinds: np.ndarray, bounds: np.ndarray, usual: int | None = None) -> np.ndarray:
     """Each document's language, where `kinds[bounds[i]:bounds[i + 1]]` are the kinds of its words.
 
-    A title says little about its language, so documents read `together` lean to the languages that their list shows.
+    A title says little about its language, so documents lean to the languages that their list shows.
+    Given the `usual` language, they lean to that, and each is judged alone.
     """
     table = stop_lists().votes
     votes = csr_array((np.ones(len(kinds), np.float32), kinds, bounds), shape=(len(bounds) - 1, len(table))) @ table
     lean = np.full(len(CODES), -_DECISIVE, np.float32)
     lean[[UNKNOWN, ENGLISH]] = 0.1 - _DECISIVE, 0
-    if not together:
-        return (votes + lean).argmax(axis=1)
-    main = (votes.sum(axis=0) + lean).argmax()
+    main = (votes.sum(axis=0) + lean).argmax() if usual is None else usual
     best = votes.argmax(axis=1)
     # A neighbouring language wins a document by chance now and then, but not by much.
     sure = votes.max(axis=1) - votes[:, main] >= np.maximum(_DECISIVE, votes[:, main])
+    if usual is not None:
+        return np.where(sure, best, usual)
     lean = np.where(np.bincount(best[sure], minlength=len(CODES)) > _COMMON * len(votes), np.float32(0), -np.inf)
     lean[main] = 0.25
     return np.where(sure, best, (votes + lean).argmax(axis=1))

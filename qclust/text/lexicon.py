@@ -3,6 +3,7 @@
 Word and stem numbers depend on what was read before, so nothing may be ordered by them.
 """
 
+import calendar
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,23 +11,34 @@ from contextlib import contextmanager
 from itertools import count, islice
 
 import numpy as np
+import regex
 
 from qclust.text import languages, vectors
+from qclust.text.tokens import UNSPACED
 
 MAX_WORDS = 200_000  # about 50 MB; past this the next reader starts afresh
 MAX_WORD_LENGTH = 40
 
 # A word's shape, as bits.
-NUMBER, LETTER, CAPITAL, CODE, WEB, VERBAL = (1 << bit for bit in range(6))
+NUMBER = 1
+LETTER = 2  # a single one
+CAPITAL = 4
+CODE = 8  # an identifier, a hash or a blob
+WEB = 16  # a word of web pages as such, or of their dates
+VERBAL = 32
+SOUND = 64  # a piece of a Thai, Lao, Khmer or Burmese word, which means nothing alone
+ARTICLE = 128
 
 WEB_WORDS = frozenset(
     "browse click com download encyclopedia faq find free gov home homepage htm html http https info information jump "  # noqa: SIM905
     "login navigation net official online org page pages pdf php search site sites view website welcome wiki wikipedia "
-    "www jan feb apr jun jul aug sep oct nov dec".split()
-)
+    "www".split()
+) | {month.lower() for month in (*calendar.month_name, *calendar.month_abbr)}
 
 # Verbs and adverbs make poor labels, and English, Turkish and Korean mark many of them.
-_VERBAL_ENDINGS = ("ed", "lly", "tly", "ely", "sly", "dır", "dir", "tır", "tir", "yor", "다")
+_VERBAL_ENDINGS = ("ed", "lly", "tly", "ely", "sly", "born", "poken", "ritten", "dır", "dir", "tır", "tir", "yor", "다")
+
+_SOUND = regex.compile(UNSPACED)
 
 _FACTS = np.dtype([("shape", np.uint8), ("kind", np.int16), ("length", np.float32)], align=True)
 
@@ -36,6 +48,7 @@ class Lexicon:
         self.words: list[str] = []
         self.facts = np.empty(0, _FACTS)  # by word number: its shape, stop-list kind and vector length
         self.pieces = np.empty((0, vectors.MAX_PIECES), np.uint16)
+        self.stem_texts = [""]  # by stem number
         self.stem_numbers: dict[str, int] = defaultdict(count(1).__next__)
         self._word_numbers: dict[str, int] = defaultdict(count().__next__)
         self._stems: dict[int, np.ndarray] = defaultdict(lambda: np.empty(0, np.int32))  # by language; 0 is not yet
@@ -43,7 +56,7 @@ class Lexicon:
     def number(self, words: list[str]) -> np.ndarray:
         numbers = np.fromiter(map(self._word_numbers.__getitem__, words), np.intp, len(words))
         if new := len(self._word_numbers) - len(self.words):
-            self._study(list(islice(reversed(self._word_numbers), new))[::-1])
+            self._study(_newest(self._word_numbers, new))
         return numbers
 
     def stems(self, numbers: np.ndarray, language: int) -> np.ndarray:
@@ -52,6 +65,7 @@ class Lexicon:
         if new := list(set(numbers[known[numbers] == 0].tolist())):
             stems = languages.stems([self.words[number] for number in new], language)
             known[new] = list(map(self.stem_numbers.__getitem__, stems))
+            self.stem_texts += _newest(self.stem_numbers, len(self.stem_numbers) + 1 - len(self.stem_texts))
         return known[numbers]
 
     def _study(self, new: list[str]) -> None:
@@ -72,15 +86,27 @@ class Lexicon:
         self.words += new
 
 
+def _newest(numbers: dict[str, int], how_many: int) -> list[str]:
+    return list(islice(reversed(numbers), how_many))[::-1]
+
+
 def _shape(word: str, lowered: str) -> int:
-    shape = CAPITAL if word != lowered else VERBAL if word.endswith(_VERBAL_ENDINGS) and word[-3:] != "eed" else 0
+    shape = CAPITAL * (word != lowered)
     if lowered in WEB_WORDS:
         return shape | WEB
+    if word in ("the", "a", "an"):
+        return ARTICLE
+    if "\u0e00" <= word < "\u1800" and _SOUND.match(word):
+        return SOUND
     if word.isalpha():
-        return shape | (CODE if len(word) == MAX_WORD_LENGTH else LETTER if len(word) == 1 and word < "\u0900" else 0)
+        if len(word) == 1 and not "\u2e80" <= word < "가":  # a Chinese character is more than a letter
+            return shape | LETTER
+        if lowered.endswith(_VERBAL_ENDINGS) and word[-3:] != "eed" and (len(word) > 3 or word[-1] == "다"):
+            return shape | VERBAL
+        return shape | CODE * (len(word) == MAX_WORD_LENGTH)
     if word.isdigit() or (word[0].isdigit() and word[:-2].isdigit()):  # "19th" and "1990s" too
         return NUMBER
-    return shape | (CODE if "_" in word or (len(word) > 7 and any(map(str.isdigit, word))) else 0)
+    return shape | CODE * ("_" in word or (len(word) > 7 and any(map(str.isdigit, word))))
 
 
 def _with_room(array: np.ndarray, rows: int) -> np.ndarray:

@@ -36,9 +36,15 @@ class Tokens(NamedTuple):
     bounds: np.ndarray  # (texts + 1,) the first token of each text, then the number of tokens
     joined: np.ndarray  # whether it goes on the phrase of the token before
     glued: np.ndarray  # whether it forms one word with that token, as in "B-52", "Node.js" and "O'Reilly"
+    dotted: np.ndarray  # whether a full stop follows
     suffix: np.ndarray  # whether it's an ending after an apostrophe, as in "Verdi's" or "İzmir'de"
     unspaced: np.ndarray  # whether it's in a script without spaces, and so perhaps only part of a word
     codes: np.ndarray  # (characters,) the text with all but its words blanked
+
+    def paired(self, weight: np.ndarray) -> np.ndarray:
+        """The second token of each pair of neighbours, in a script without spaces, that has any weight."""
+        both = self.joined[1:] & self.unspaced[1:] & self.unspaced[:-1]
+        return (both & (weight[1:] + weight[:-1] > 0)).nonzero()[0] + 1
 
     def words(self) -> Iterator[list[str]]:
         """The tokens as strings, a batch at a time to bound the memory."""
@@ -74,6 +80,7 @@ def tokenize(texts: list[str]) -> Tokens:
         bounds=starts.searchsorted(np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)),
         joined=(gaps == 0) | ((gaps == 1) & (before != _BREAK) & ~unspaced),
         glued=(gaps == 1) & ((before == _GLUE) | ((before == _APOSTROPHE) & (codes[starts - 2] == ord("O")))),
+        dotted=codes[ends] == ord("."),
         suffix=(before == _APOSTROPHE) & (gaps == 1) & (ends - starts <= 3) & (kinds[starts - 3] == _LETTER),
         unspaced=unspaced,
         codes=np.where(inside, codes, np.uint32(ord(" "))),

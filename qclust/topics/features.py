@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from qclust.text.analysis import Analysis, bags_of
+from qclust.text.lexicon import SOUND
 from qclust.text.vectors import embed, unit
 
 MEANING_SHARE = 0.4  # of the cosine in an English list. The vectors are English, and add nothing to other languages.
@@ -13,6 +14,7 @@ CENTRING = 0.3  # more would tear one dominant sense apart
 IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
 LONE_TERM = 0.4  # a term in one document can match nothing, and would only shorten that document's cosines
 SAYING_POWER = 0.7
+SOUND_WEIGHT = 0.1
 
 
 class Features(NamedTuple):
@@ -55,6 +57,7 @@ def features(analysis: Analysis, stored: np.ndarray | None = None) -> Features:
     meaning = centred(embed(bags, analysis.pieces), 1 - english * (1 - CENTRING))
     weights = analysis.meaning[analysis.first] ** SAYING_POWER
     if analysis.tokens.unspaced.any():
+        weights[analysis.shape[analysis.first] & SOUND > 0] = SOUND_WEIGHT
         pairs, terms_each = _pairs(analysis), terms_each * (1 - analysis.tokens.unspaced.mean() / 2)
         bags, weights = hstack([bags, pairs], format="csr"), np.concatenate([weights, np.ones(pairs.shape[1])])
     # Each model has a likeness of its own that all its embeddings share.
@@ -85,9 +88,7 @@ def centred(vectors: np.ndarray, by: float) -> np.ndarray:
 def _pairs(analysis: Analysis) -> csr_array:
     """Bags of neighbouring pieces, which stand in for words where a script has no spaces."""
     tokens, term, weight = analysis.tokens, analysis.term, analysis.weight
-    second = (
-        tokens.joined[1:] & tokens.unspaced[1:] & tokens.unspaced[:-1] & (weight[1:] + weight[:-1] > 0)
-    ).nonzero()[0] + 1
+    second = tokens.paired(weight)
     pairs, pair = np.unique(term[second - 1] * len(analysis.first) + term[second], return_inverse=True)
     shape = len(analysis.languages), len(pairs)
     return bags_of(analysis.document[second], pair, (weight[second] + weight[second - 1]) / 2, shape)
