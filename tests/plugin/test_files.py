@@ -72,6 +72,11 @@ def test_plain_lines_are_not_taken_for_a_table(lines):
     assert read_table("\n".join(lines).encode()).rows == [{"text": line} for line in lines]
 
 
+@pytest.mark.parametrize("names", [["Lee, Ann", "Wu, Bo"], ["Ann Lee; Bo Wu", "Cy Ng; Di Ho"]])
+def test_punctuation_in_a_lone_column_is_no_separator(names):
+    assert read_table("\n".join(["by", *names]).encode(), "a.csv").rows == [{"by": name} for name in names]
+
+
 def test_awkward_cells_and_names_are_kept():
     assert read_table(b'a\tb\n"Quoted" title\t5" disk', "a.tsv").rows == [{"a": '"Quoted" title', "b": '5" disk'}]
     assert read_table(b"a,a,\nx,y,z", "a.csv").rows == [{"a": "x", "a (2)": "y", "column 3": "z"}]
@@ -86,6 +91,7 @@ def test_rows_are_numbered_as_the_user_sees_them_and_what_is_left_out_is_said():
     assert table.numbers == [4, 7, 8]
     assert "header is on line 3" in table.notes[0]
     assert "Line 8 looks like a total" in table.notes[1]
+    assert "Line 2 looks like units" in read_table(b"a,b\n,kg\nx,1\ny,2", "a.csv").notes[0]
 
 
 @pytest.mark.parametrize(

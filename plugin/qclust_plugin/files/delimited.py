@@ -11,6 +11,7 @@ from qclust import InputError
 from qclust_plugin.files.grids import Grid, find_header
 
 SEPARATORS = "\t;|,"  # where two fit as well, the one that is rarer inside values
+NO_SEPARATOR = "\x1f"
 SAMPLE_CHARS = 64_000
 
 csv.field_size_limit(2**31 - 1)
@@ -58,7 +59,12 @@ def _separator(text: str) -> str:
         return rows if width > 1 and 3 * rows >= len(widths) else 0
 
     best = max(SEPARATORS, key=fit)
-    return best if fit(best) else ","
+    if not fit(best):
+        return ","
+    # Under a one-cell header, "Smith, John" is a value with punctuation in it.
+    first, _, rest = text[:SAMPLE_CHARS].lstrip().partition("\n")
+    is_punctuation = best in ",;" and best not in first and rest.count(f"{best} ") > 0.9 * rest.count(best)
+    return NO_SEPARATOR if is_punctuation else best
 
 
 def _rows(text: str, separator: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:

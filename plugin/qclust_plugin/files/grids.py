@@ -1,6 +1,7 @@
 """From the cells of a sheet or a CSV file to named rows."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 from statistics import median_low
 
@@ -13,6 +14,7 @@ MAX_COLUMNS = 2_000
 MAX_TITLE_ROWS = 20
 
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.I)
+_AMOUNT = re.compile(r"-?[\d.,]+")
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d$)-?\d+(?:[.,]\d+)?")  # a year can name a column
 
 
@@ -45,8 +47,8 @@ def to_table(grid: Grid, header: bool | None, unit: str = "line") -> Table:
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     skipped = min(grid) < start
     notes = [f"The header is on {unit} {start}; what stands above it was left out."] if skipped else []
-    if body and _TOTAL.fullmatch(next(filter(None, map(str.strip, body[max(body)])))):
-        notes.append(f"{unit.capitalize()} {max(body)} looks like a total, and was read as a record. Remove it if so.")
+    for number, kind in _odd_rows(body, columns.values()):
+        notes.append(f"{unit.capitalize()} {number} looks like {kind}, and was read as a record. Remove it if so.")
     return Table(rows, list(body), unit, notes=notes)
 
 
@@ -56,6 +58,17 @@ def find_header(grid: Grid) -> int:
     usual = median_low(sorted(filled.values())[len(filled) // 2 :])
     enough = min(usual, max(2, usual // 2 + 1))
     return next((number for number in islice(filled, MAX_TITLE_ROWS) if filled[number] >= enough), min(grid))
+
+
+def _odd_rows(body: Grid, columns: Iterable[tuple[str, ...]]) -> Iterator[tuple[int, str]]:
+    """A first or last row that may be no record. It is kept, since no row is dropped on a guess."""
+    if len(body) < 3:
+        return
+    worded = (column for column in columns if any(map(str.isalpha, column[0])))
+    if any(all(map(_AMOUNT.fullmatch, column[1:])) for column in worded):
+        yield min(body), "units or a second header"
+    if _TOTAL.fullmatch(next(filter(None, map(str.strip, body[max(body)])))):
+        yield max(body), "a total"
 
 
 def _width(cells: list[str]) -> int:

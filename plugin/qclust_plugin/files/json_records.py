@@ -44,7 +44,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             raise InputError(
                 f"Line {error.lineno}, column {error.colno} is not valid JSON: {error.msg.removesuffix(' at')}. "
-                "Mend it or remove it."
+                "Look there for a comment, a comma too many or a missing bracket."
             ) from None
         except (RecursionError, ValueError):
             raise InputError("The JSON is nested too deeply, or has a number too long to read. Flatten it.") from None
