@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qclust.documents import Document
+from qclust.documents import Document, as_documents
 from qclust.errors import InputError
 from qclust.evaluation.f_measure import number_classes, partition_f
 from qclust.hierarchy.dendrogram import Dendrogram
@@ -44,16 +44,16 @@ def learn_threshold(docs: Iterable[str | Document | None], labels: Iterable[Hash
 def threshold_curve(docs: Iterable[str | Document | None], labels: Iterable[Hashable | None], **given: Any) -> Curve:
     """F against the threshold, at even steps from the lowest merge to the highest. One dendrogram serves them all."""
     options = Options.parse(given)
-    space = measure(docs, options)
+    space = measure(as_documents(docs), options)
     classes = number_classes(labels, len(space.point_of))
-    labelled = (classes >= 0) & (space.point_of >= 0)
-    classes, points = classes[labelled], space.point_of[labelled]
+    dendrogram = _dendrogram(space, np.setdiff1d(space.point_of[classes >= 0], [-1]))
+    leaf_of = np.full(len(space.copies) + 1, -1)  # the last is for point -1
+    leaf_of[dendrogram.points] = np.arange(len(dendrogram))
+    leaves = leaf_of[space.point_of]
+    scored = (classes >= 0) & (leaves >= 0)
+    classes, leaves = classes[scored], leaves[scored]
     if len(set(classes.tolist())) == len(classes):
-        raise InputError("No two documents share a label, so there is nothing to learn. Label some that are alike.")
-    dendrogram = _dendrogram(space, np.unique(points))
-    position = np.full(len(space.copies), -1)
-    position[dendrogram.points] = np.arange(len(dendrogram))
-    classes, leaves = classes[position[points] >= 0], position[points][position[points] >= 0]
+        raise InputError("No two documents share a label, blank ones aside. Label some that belong together.")
 
     low = 0 if len(dendrogram) < 2 or space.copies.max() > 1 else dendrogram.heights.min()
     high = dendrogram.heights.max(initial=0)
@@ -67,16 +67,15 @@ def rows_to_label(docs: Iterable[str | Document | None], count: int, **given: An
 
     A random sample holds few duplicates. This one is pairs of neighbours that merge at every height.
     """
-    space = measure(docs, Options.parse(given))
-    points, first_rows = np.unique(space.point_of, return_index=True)
-    if (total := len(points := points[points >= 0])) == 0:
-        return []
-    dendrogram = _dendrogram(space, points[:: total // (10 * count) + 1])
+    space = measure(as_documents(docs), Options.parse(given))
+    total = len(space.copies)
+    dendrogram = _dendrogram(space, np.arange(0, total, total // (10 * count) + 1))
     step = np.digitize(dendrogram.heights, np.linspace(0, dendrogram.heights.max(initial=0), STEPS))
     shuffled = np.random.default_rng(0).permutation(len(step))
     seams = chain.from_iterable(zip_longest(*(shuffled[step[shuffled] == each].tolist() for each in np.unique(step))))
     leaves = dict.fromkeys(leaf for seam in seams if seam is not None for leaf in (seam, seam + 1))
-    return first_rows[-total:][dendrogram.points[sorted(list(leaves or [0])[:count])]].tolist()
+    row_of = {point: row for row, point in enumerate(space.point_of.tolist())}
+    return [row_of[dendrogram.points[leaf]] for leaf in sorted(list(leaves)[:count])]
 
 
 def _dendrogram(space: Space, points: np.ndarray) -> Dendrogram:

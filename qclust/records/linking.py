@@ -21,6 +21,8 @@ BATCH = 256  # small sets of points are compared several at a time, up to this m
 
 def link(metric: Metric, points: np.ndarray, reach: float) -> Dendrogram:
     """The points' dendrogram. In that of a long list, all merges above `reach` have one height."""
+    if not len(points):
+        return Dendrogram(points, np.empty(0))
     if len(points) <= MAX_LINKED:
         return _link_fully(metric, points, metric.between(points, points))
     components = _components(metric, points, reach)

@@ -42,8 +42,6 @@ class RecordSpace(Space):
 
     def dendrogram(self) -> Dendrogram:
         points = np.arange(len(self.metric.records))
-        if not len(points):
-            return Dendrogram(points, np.empty(0))
         given = self.options.threshold
         return linking.link(self.metric, points, self.metric.threshold if given is None else given)
 

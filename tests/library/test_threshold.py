@@ -36,6 +36,13 @@ def test_labels_that_teach_nothing_are_refused(labels, message):
         qclust.learn_threshold(DOCS, labels, metric="euclidean")
 
 
+@pytest.mark.parametrize("metric", ["cosine", "qgram"])
+def test_blank_documents_teach_nothing(metric):
+    assert rows_to_label(["", ""], 10, metric=metric) == []
+    with pytest.raises(qclust.InputError, match="blank ones aside"):
+        qclust.learn_threshold(["", ""], [1, 1], metric=metric)
+
+
 def test_the_sample_to_label_finds_rare_duplicates():
     docs = [{"x": None}, *({"x": 100 * n} for n in range(300)), {"x": 701}, {"x": 20_002}]
     rows = rows_to_label(docs, 30, metric="euclidean", linkage="single")

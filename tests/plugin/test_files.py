@@ -109,7 +109,7 @@ def test_rows_are_numbered_as_the_user_sees_them_and_what_is_left_out_is_said():
         ("a.json", b"[1, 2]", r"Record 1 is \[1\]"),
         ("a.json", b"[" * 50_000, "nested too deeply"),
         ("a.json", b'{"error": {}, "status": 404}', "engine's error"),
-        ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),
+        ("a.xlsx", b"PK\x03\x04 and no more", "workbook can't be read"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

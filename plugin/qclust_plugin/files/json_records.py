@@ -86,10 +86,15 @@ def _hits(value: Any) -> list[Any] | None:
 
 
 def _is_hit(record: Any) -> bool:
-    return isinstance(record, dict) and (isinstance(record.get("_source"), dict) or {"_id", "fields"} <= record.keys())
+    match record:
+        case {"_source": dict()} | {"_id": _, "fields": dict()}:
+            return True
+    return False
 
 
 def _row(record: dict[str, Any] | str) -> dict[str, Any]:
     if isinstance(record, str):
         return {"text": record}
-    return record.get("_source") or record.get("fields") or {} if _is_hit(record) else record
+    if not _is_hit(record):
+        return record
+    return record["_source"] if isinstance(record.get("_source"), dict) else record["fields"]

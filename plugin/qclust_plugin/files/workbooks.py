@@ -27,8 +27,8 @@ def read_workbook(data: bytes, sheet: str | None, header: bool | None, max_bytes
             if found.typ == SheetTypeEnum.WorkSheet and found.visible == SheetVisibleEnum.Visible
         ]
         grids = {name: grid for name in ([sheet] if sheet else visible) if (grid := _cells(book, name))}
-    except (CalamineError, zipfile.BadZipFile):
-        raise InputError("The file is damaged, locked by a password or not a workbook. Save it as .xlsx.") from None
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"The workbook can't be read ({error}). Copy its table into a new .xlsx file.") from None
     if not grids:
         return Table([], [])
     chosen = max(grids, key=lambda name: sum(map(len, grids[name].values())))
