@@ -36,7 +36,7 @@ def spec(index: str, time_field: str | None, every_match: bool) -> Json:
     if not time_field:
         del url["%timefield%"]
     if every_match:
-        url["body"]["aggs"]["topics"]["qclust"] |= {"scope": "all", "max_depth": 1}
+        url["body"]["aggs"]["topics"]["qclust"]["scope"] = "all"
         next(signal for signal in vega["signals"] if signal["name"] == "everyMatch")["value"] = True
     return vega
 
