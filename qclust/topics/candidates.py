@@ -9,12 +9,12 @@ from scipy.sparse import csr_array
 
 from qclust.hierarchy.outline import Outline
 from qclust.text.analysis import CONTENT, WEAK, Analysis
-from qclust.text.lexicon import CODE, WEB
+from qclust.text.lexicon import CODE, VERBAL, WEB
 from qclust.text.vectors import embed, unit
 from qclust.topics.descriptiveness import score_phrases
-from qclust.topics.phrases import find_phrases
+from qclust.topics.phrases import MAX_PIECES, find_phrases
 
-SHORTLIST = 12
+SHORTLIST = 14
 SPELLINGS_READ = 12
 CLOSENESS_POWER = 2.5
 
@@ -24,6 +24,7 @@ class Candidate(NamedTuple):
     starts: list[int]  # the first token of some of its occurrences in the cluster
     size: int  # in tokens
     score: float = 0
+    form: float = 0
     is_name: bool = False
 
 
@@ -57,6 +58,7 @@ def shortlists(outline: Outline, analysis: Analysis, centres: np.ndarray) -> lis
         _slices(start[inside], entry[inside].searchsorted(entries)),
         size.tolist(),
         score.tolist(),
+        phrases.form[phrase].tolist(),
         phrases.is_name[phrase].tolist(),
         strict=True,
     )
@@ -67,16 +69,17 @@ def shortlists(outline: Outline, analysis: Analysis, centres: np.ndarray) -> lis
 
 
 def own_words(analysis: Analysis, points: np.ndarray) -> Iterator[Candidate]:
-    """For a group whose documents share no phrase that is left: the weightiest words of its first few."""
+    """For a group whose documents share no phrase: the weightiest words of its first few."""
     tokens = analysis.tokens
     for point in points[:3].tolist():
-        first, end = analysis.document.searchsorted([point, point + 1])
-        span = slice(first, end)
-        fit = (analysis.role[span] == CONTENT) & (analysis.shape[span] & (WEB | CODE) == 0)
+        span = slice(*analysis.document.searchsorted([point, point + 1]))
+        fit = (analysis.role[span] == CONTENT) & (analysis.shape[span] & (WEB | CODE | VERBAL) == 0)
         worth = analysis.weight[span] * analysis.meaning[span] * fit
-        for token in (first + (-worth).argsort(kind="stable")[: min(np.count_nonzero(worth), 20)]).tolist():
-            half_a_word = token + 1 < end and tokens.unspaced[token] and tokens.joined[token + 1]
-            yield Candidate(frozenset([int(analysis.term[token])]), [token], 2 if half_a_word else 1)
+        for token in (span.start + (-worth).argsort(kind="stable")[: min(np.count_nonzero(worth), 20)]).tolist():
+            # Without spaces there's no telling where a word ends, so read on to the punctuation.
+            after = slice(token + 1, min(token + MAX_PIECES, span.stop))
+            size = 1 + int((tokens.joined[after] & tokens.unspaced[after]).cumprod().sum())
+            yield Candidate(frozenset([int(analysis.term[token])]), [token], size)
 
 
 def _ranges(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,6 @@ from qclust.topics.similarity import Similarity
 # The level is a linear blend of three signs of how alike two documents on one topic are in this list.
 BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.14, 0.28, 0.1, 0.075
 TYPICAL_TERMS = 16  # distinct terms in a web snippet
-LOWEST = 0.05
 NEAR_MISS = 1.1  # times the level; a point joins a cluster whose centre is at least this near
 
 
@@ -21,7 +20,9 @@ def natural_level(similarity: Similarity, heights: np.ndarray, terms_each: float
     quartile = len(heights) * 3 // 4
     loose_merge = 1 - np.partition(heights, quartile)[quartile]
     length = math.log(max(terms_each, 1) / TYPICAL_TERMS)
-    return max(LOWEST, BASE + PER_MERGE * loose_merge + PER_MEAN * similarity.blended.mean() + PER_LENGTH * length)
+    level = BASE + PER_MERGE * loose_merge + PER_MEAN * similarity.blended.mean() + PER_LENGTH * length
+    chance = 0.04 + 3 / (len(heights) + 5)  # in a short list a stray's few neighbours are all in one cluster
+    return max(level, chance)
 
 
 def settle(similarity: Similarity, cores: list[np.ndarray], level: float) -> np.ndarray:

@@ -11,6 +11,7 @@ from qclust.text.vectors import embed, unit
 
 MEANING_SHARE = 0.4  # of the cosine in an English list. The vectors are English, and add nothing to other languages.
 CENTRING = 0.3  # more would tear one dominant sense apart
+STORED_CENTRING = 0.8
 IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
 LONE_TERM = 0.4  # a term in one document can match nothing, and would only shorten that document's cosines
 SAYING_POWER = 0.7
@@ -25,6 +26,7 @@ class Features(NamedTuple):
     meaning_share: float
     stored: np.ndarray | None  # its own embedding, which overrules the others
     terms_each: float  # distinct terms in the average document
+    leaning: np.ndarray | None = None  # a profile's features, which take their share of the cosine from the others
 
     def comparable(self) -> np.ndarray:
         """The documents that have anything to compare."""
@@ -33,6 +35,15 @@ class Features(NamedTuple):
 
     def cosines(self, chosen: np.ndarray) -> np.ndarray:
         """(documents, chosen documents)"""
+        cosines = self._own_cosines(chosen)
+        if self.leaning is not None:
+            rest = np.sqrt(1 - np.einsum("ij,ij->i", self.leaning, self.leaning))
+            cosines *= rest[:, None]
+            cosines *= rest[chosen]
+            cosines += self.leaning @ self.leaning[chosen].T
+        return cosines
+
+    def _own_cosines(self, chosen: np.ndarray) -> np.ndarray:
         if self.stored is None:
             return self._text_cosines(chosen)
         cosines, lacks = self.stored @ self.stored[chosen].T, np.count_nonzero(self.stored, axis=1) == 0
@@ -61,7 +72,7 @@ def features(analysis: Analysis, stored: np.ndarray | None = None) -> Features:
         pairs, terms_each = _pairs(analysis), terms_each * (1 - analysis.tokens.unspaced.mean() / 2)
         bags, weights = hstack([bags, pairs], format="csr"), np.concatenate([weights, np.ones(pairs.shape[1])])
     # Each model has a likeness of its own that all its embeddings share.
-    stored = None if stored is None else centred(stored, 1)
+    stored = None if stored is None else centred(stored, STORED_CENTRING)
     return Features(tf_idf(bags, weights), meaning, english * MEANING_SHARE, stored, terms_each)
 
 

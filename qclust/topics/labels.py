@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +16,10 @@ from qclust.topics.candidates import Candidate, own_words, shortlists
 from qclust.topics.wording import capitalised, joined, natural_form
 
 SUPPORTING_TERMS = 3
-BROAD = 0.1  # of all documents; no one phrase may do justice to a top-level cluster this large
-PAIR_WORTH = 1.8  # against a phrase as written, which is worth 2
+BROAD = 0.08  # of all documents; no one phrase may do justice to a top-level cluster this large
+PAIR_WORTH = 1.7  # against a phrase as written, which is worth 2
 WEAKEST_PARTNER = 0.1  # of the best word's score
+NOUN_FORM = 0.25  # a word that reads worse than this is a verb, an adjective or half a name
 SYNONYMS = 0.8  # the cosine above which two words say the same
 
 
@@ -33,7 +34,10 @@ class _Choice(NamedTuple):
 
 
 def choose_names(outline: Outline, analysis: Analysis, centres: np.ndarray, blocked: Sequence[str]) -> list[Name]:
-    """A name for each group of the outline. No term is repeated along a path, and no label among siblings."""
+    """A name for each group of the outline. No term is repeated along a path, and no label among siblings.
+
+    Below the top level the label is empty where a group's documents share no phrase that is left.
+    """
     is_blocked = re.compile("|".join(map(fnmatch.translate, blocked)) or "(?!)", re.I).match
     parents = outline.parents.tolist()
     folders = [(group.folder or "").rpartition("/")[2] for group in outline.groups]
@@ -45,18 +49,12 @@ def choose_names(outline: Outline, analysis: Analysis, centres: np.ndarray, bloc
     on_path: list[frozenset[int]] = [frozenset()]  # the terms in each group's label and its ancestors'
     for number, shortlist in enumerate(shortlists(outline, analysis, centres)[1:], start=1):
         points, parent, label = outline.groups[number].points, parents[number], folders[number]
-        wording = _Wording(analysis, int(analysis.languages[points[0]]), shortlist)
-        used = on_path[parent]
-        if not label:
-            broad = parent == 0 and len(points) >= max(5, BROAD * len(analysis.languages))
-            terms, text = next(
-                choice
-                for choice in wording.labels(points, used, broad)
-                if not (choice.terms in taken[parent] or choice.text.casefold() in taken[parent])
-                and not (choice.terms and is_blocked(choice.text))
-            )
-            label, used = capitalised(text, wording.language), used | terms
-            taken[parent] |= {text.casefold(), terms or None}
+        wording, used = _Wording(analysis, int(analysis.languages[points[0]]), shortlist), on_path[parent]
+        for terms, text in () if label else wording.phrases(used) if parent else wording.top_level(points):
+            if taken[parent].isdisjoint({terms, text.casefold()}) and not (terms and is_blocked(text)):
+                label, used = capitalised(text, wording.language), used | terms
+                taken[parent] |= {text.casefold(), terms or text}
+                break
         names.append(Name(label, [text for text in wording.supporting(used) if not is_blocked(text)]))
         on_path.append(used)
     return names
@@ -69,28 +67,30 @@ class _Wording(NamedTuple):
     language: int
     shortlist: list[Candidate]
 
-    def labels(self, points: np.ndarray, used: frozenset[int], broad: bool) -> Iterator[_Choice]:
-        """Labels without the `used` terms, best first and without end."""
-        if broad and (pair := self.pair()):
+    def phrases(self, used: frozenset[int]) -> Iterator[_Choice]:
+        """Shared phrases without the `used` terms, best first."""
+        return (_Choice(found.terms, self.spell(found)) for found in self.shortlist if used.isdisjoint(found.terms))
+
+    def top_level(self, points: np.ndarray) -> Iterator[_Choice]:
+        """Labels, best first and without end, since a top-level cluster must have one."""
+        if len(points) >= max(5, BROAD * len(self.analysis.languages)) and (pair := self.pair()):
             yield pair
-        for candidate in chain(self.shortlist, own_words(self.analysis, points)):
-            if used.isdisjoint(candidate.terms):
-                yield _Choice(candidate.terms, self.spell(candidate))
+        yield from self.phrases(frozenset())
+        yield from (_Choice(found.terms, self.spell(found)) for found in own_words(self.analysis, points))
         yield from (_Choice(frozenset(), f"Group {number}") for number in count(1))
 
     def pair(self) -> _Choice | None:
-        """The two best words, if together they beat every phrase: "Linux desktop", "Engines and locomotives"."""
-        words = [candidate for candidate in self.shortlist if candidate.size == 1]
+        """The two best nouns, if together they beat every phrase: "Linux desktop", "Engines and locomotives"."""
+        words = [candidate for candidate in self.shortlist if candidate.size == 1 and candidate.form > NOUN_FORM]
         for second in words[1:]:
             first, terms = words[0], words[0].terms | second.terms
             if second.score < max(WEAKEST_PARTNER * first.score, self.shortlist[0].score / PAIR_WORTH - first.score):
                 break
             if written := next((candidate for candidate in self.shortlist if candidate.terms == terms), None):
                 return _Choice(terms, self.spell(written))
-            if cosine(*self.analysis.pieces[list(terms)]) < SYNONYMS:
-                return _Choice(
-                    terms, joined([(self.spell(word), word.is_name) for word in (first, second)], self.language)
-                )
+            a, b = self.spell(first), self.spell(second)
+            if a[:4].lower() != b[:4].lower() and cosine(*self.analysis.pieces[list(terms)]) < SYNONYMS:
+                return _Choice(terms, joined([(a, first.is_name), (b, second.is_name)], self.language))
         return None
 
     def supporting(self, seen: frozenset[int]) -> list[str]:

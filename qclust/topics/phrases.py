@@ -6,7 +6,7 @@ import numpy as np
 
 from qclust.text.analysis import BARRED, CONTENT, MARK, QUERY, STOP, WEAK, Analysis
 from qclust.text.languages import CODES
-from qclust.text.lexicon import CAPITAL, CODE, LETTER, NUMBER, VERBAL, WEB
+from qclust.text.lexicon import ARTICLE, CAPITAL, CODE, LETTER, NUMBER, SOUND, VERBAL, WEB
 
 MAX_WORDS = 4
 MAX_PIECES = 9  # in a script without spaces, where a piece counts as half a word
@@ -17,7 +17,11 @@ QUERY_INSIDE = 0.7  # "Kalman filter" for the query "filter"
 STOP_WORD_INSIDE = 0.7  # unless it's a name, as "Bank of England" is
 LEADS_ON = 0.5  # the next word is no stop word, so it's likely an adjective or a verb
 FRAGMENT = 0.3  # it always comes with the same neighbour, as "Elton" does
-UNWANTED = 0.2  # it ends in a verb, holds a web word or is boilerplate
+BROKEN_WORD = 0.05  # the same without spaces, where it may be half a word
+UNWANTED = 0.2  # it has a verb at one end, holds a web word or is boilerplate
+
+VERB_SHARE = 0.15
+QUERY_BINDS = 0.7  # the reader knows the query, so a phrase that lacks it is less of a fragment
 
 
 class Phrases(NamedTuple):
@@ -39,25 +43,27 @@ def find_phrases(analysis: Analysis) -> Phrases:
     usable = (role != BARRED) & (shape & CODE == 0)
     # Chinese and Thai stop words are also parts of longer words.
     doubtful = tokens.unspaced & (analysis.languages != CODES.index("ja"))[analysis.document]
-    edge = usable & ((role != STOP) | doubtful) & (shape & WEB == 0)
+    edge = usable & ((role != STOP) | doubtful)
     opens = edge & ((role != MARK) | (_next(tokens.glued) & (shape & LETTER > 0)))
     longest = MAX_PIECES if tokens.unspaced.any() else MAX_WORDS
     sizes, counts, start = _recurring_runs(analysis.term, opens, _next(tokens.joined & usable), longest + 1)
 
     phrase = np.arange(len(counts)).repeat(counts)
     end = start + sizes[phrase] - 1
-    form = _wording(analysis, start, end) * edge[end] * (end - start < longest)
-    form *= 1 - (1 - FRAGMENT) * _bound(start, end, counts[phrase], edge & (role != MARK)) ** 2
+    closes = edge & ((role != MARK) | _closes_name(analysis))
+    form = _wording(analysis, start, end) * closes[end] * (end - start < longest)
+    fragment = np.where(tokens.unspaced[start], BROKEN_WORD, FRAGMENT)
+    form *= 1 - (1 - fragment) * _bound(start, end, counts[phrase], closes & (shape & NUMBER == 0), role == QUERY) ** 2
 
     bounds = np.concatenate([[0], counts.cumsum()])
-    word = np.full(len(role), -1)
-    single = (start == end) & (role[start] <= WEAK)
+    first, last, word = start[bounds[:-1]], end[bounds[:-1]], np.full(len(role), -1)
+    single = (start == end) & (role[start] <= WEAK) & (shape[start] & WEB == 0) & ~tokens.unspaced[start]
     word[start[single]] = phrase[single]
     return Phrases(
         size=sizes,
         form=np.bincount(phrase, form, len(counts)) / counts,
         is_name=np.bincount(phrase, shape[end] & CAPITAL > 0, len(counts)) >= 0.8 * counts,
-        words=word[np.stack([start[bounds[:-1]], end[bounds[:-1]]])],
+        words=word[np.stack([first, last - ((role[last] == MARK) & (last - 1 > first))])],
         bounds=bounds,
         phrase=phrase,
         start=start,
@@ -95,29 +101,40 @@ def _wording(analysis: Analysis, start: np.ndarray, end: np.ndarray) -> np.ndarr
         sums = of.cumsum(dtype=np.int32)
         return sums[end] - sums[start] + of[start]
 
-    halves = total((role <= QUERY) * (1 + spaced) + (tokens.unspaced & (role == STOP)))
+    whole = spaced | (tokens.ends - tokens.starts > 2) & (shape & SOUND == 0)  # a run of katakana is a word
+    halves = total((role <= QUERY) * (1 + whole) + (tokens.unspaced & (role == STOP)))
     form = np.interp(halves, [1, 2, 4, 6], [0, 1, TWO_WORDS, MORE_WORDS])
     form *= total(((role == CONTENT) * 2 + (role == WEAK)) * ~web) >= 2
     form *= (total(spaced) <= MAX_WORDS) & ~tokens.glued[start] & ~_next(tokens.glued)[end]
-    # A number or a letter may close a name: "Apollo 11", "Mac OS X", "B-52".
-    closes_name = capital[end - 1] & (role[end - 1] != STOP) & (capital[end] | (shape[end] & NUMBER > 0))
-    form *= (role[end] != MARK) | tokens.glued[end] | closes_name
+    # An article often follows a verb, and seldom a noun.
+    before_article = np.bincount(analysis.term, _next(tokens.joined & (shape & ARTICLE > 0)))
+    verb = (before_article > VERB_SHARE * np.bincount(analysis.term) + 0.9)[analysis.term]
     for trait, factor in [
+        (verb[start] | verb[end], UNWANTED),
         (total(role == QUERY) > 0, QUERY_INSIDE),
         ((total((role == STOP) & spaced) > 0) & ~(capital[start] & capital[end]), STOP_WORD_INSIDE),
         ((_next(tokens.joined & (role <= QUERY)) & spaced)[end], LEADS_ON),
         ((role[start] == STOP) | (role[end] == STOP), FRAGMENT),
-        ((shape[end] & VERBAL > 0) | (total(web) > 0) | analysis.boilerplate[start], UNWANTED),
+        ((shape[end] & VERBAL > 0) & ~(capital[end] & (start < end)), UNWANTED),
+        ((shape[end] & SOUND > 0) & (tokens.ends[end] - tokens.starts[start] < 4), UNWANTED),
+        ((total(web) > 0) | analysis.boilerplate[start], UNWANTED),
     ]:
         form[trait] *= factor
     return form
 
 
-def _bound(start: np.ndarray, end: np.ndarray, count: np.ndarray, telling: np.ndarray) -> np.ndarray:
+def _closes_name(analysis: Analysis) -> np.ndarray:
+    """Where a number or a letter could end a name: "Apollo 11", "Mac OS X", "B-52", but no initial."""
+    shape, tokens = analysis.shape, analysis.tokens
+    after_name = np.roll((shape & CAPITAL > 0) & (analysis.role != STOP), 1)
+    return tokens.glued | (after_name & ((shape & NUMBER > 0) | ((shape & CAPITAL > 0) & ~tokens.dotted)))
+
+
+def _bound(start: np.ndarray, end: np.ndarray, count: np.ndarray, closes: np.ndarray, asked: np.ndarray) -> np.ndarray:
     """For each occurrence, the share of its phrase's occurrences that have the same word before or after them."""
     size = end - start
-    longer = np.zeros((size.max(initial=0) + 2, len(telling) + 1), np.int32)  # by size and start
-    longer[size, start] = count * telling[end]
+    longer = np.zeros((size.max(initial=0) + 2, len(closes) + 1), np.float32)  # by size and start
+    longer[size, start] = count * closes[end] * np.where(asked[start] | asked[end], QUERY_BINDS, 1)
     return np.maximum(longer[size + 1, start], longer[size + 1, start - 1]) / count
 
 

@@ -9,6 +9,7 @@ from qclust.topics.features import Features
 
 NEIGHBOURS = 12
 OWN_WEIGHT = 0.85  # of a document in its blend; a neighbour's weight is its cosine
+CHANCE = 0.05  # unrelated texts reach this cosine
 ALL_LINKED = 500  # documents; of a longer list only a sample is linked, and the rest are placed by it
 MOST_LINKED = 1_500
 
@@ -37,7 +38,7 @@ def blend(cosines: np.ndarray) -> np.ndarray:
     if n < 3:
         return cosines
     farthest = max(n - 1 - NEIGHBOURS, 0)
-    near = cosines >= np.maximum(np.partition(cosines, farthest, axis=1)[:, farthest, None], 1e-6)
+    near = cosines >= np.maximum(np.partition(cosines, farthest, axis=1)[:, farthest, None], CHANCE)
     cells = near.ravel().nonzero()[0]
     row, column = np.divmod(cells, n)
     weights = np.where(row == column, np.float32(OWN_WEIGHT), cosines.ravel()[cells])

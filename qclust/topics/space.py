@@ -9,6 +9,7 @@ from qclust.documents import Document
 from qclust.errors import InputError
 from qclust.hierarchy.dendrogram import Dendrogram
 from qclust.hierarchy.extraction import sigma_cut
+from qclust.hierarchy.hints import Hints
 from qclust.hierarchy.outline import Outline
 from qclust.hierarchy.space import Group, Space, distinct
 from qclust.options import Options
@@ -29,8 +30,9 @@ GRANULARITY = 1.0  # below the top level
 
 class TopicSpace(Space):
     max_clusters = 20
+    granularity = GRANULARITY
 
-    def __init__(self, docs: Sequence[Document], options: Options) -> None:
+    def __init__(self, docs: Sequence[Document], options: Options, hints: Hints | None = None) -> None:
         if len(docs) > MAX_DOCUMENTS:
             raise InputError(f"Topics take at most {MAX_DOCUMENTS:,} documents, not {len(docs):,}. Cluster a sample.")
         columns = read_prose(docs, list(options.boosts()), options.max_chars)
@@ -39,14 +41,18 @@ class TopicSpace(Space):
         if options.vector_field:
             stored = read_vectors(docs, options.vector_field)
             contents = [(*texts, vector.tobytes()) for texts, vector in zip(contents, stored, strict=True)]
+        if hints:
+            contents = [(*own, *key) for own, key in zip(contents, hints.keys(), strict=True)]
         points, self.point_of = distinct(contents)
         if stored is not None:
-            stored = stored[np.unique(self.point_of, return_index=True)[1]]
+            stored = stored[self.first_rows]
 
         self.docs, self.fields, self.options = docs, list(columns), options
         boosts = list(options.boosts().values()) if "^" in "".join(options.fields) else default_boosts(columns)
         self.analysis = analyse([point[: len(columns)] for point in points], boosts, options)
         self.features = features(self.analysis, stored)
+        if hints and options.threshold is None:  # a threshold is a distance between the texts alone
+            self.features = self.features._replace(leaning=hints.leaning[self.first_rows])
         self.points = self.features.comparable()
         # Someone who asks for tight or many clusters wants the small ones too, which a sample would miss.
         thorough = options.threshold is not None or (options.max_clusters or 0) > 50
@@ -66,7 +72,7 @@ class TopicSpace(Space):
             return self._top_level(node)
         if len(node) < SMALLEST_SPLIT:
             return []
-        parts = [part for part in sigma_cut(node, GRANULARITY) if len(part) >= max(2, SMALLEST_CHILD * len(node))]
+        parts = [part for part in sigma_cut(node, self.granularity) if len(part) >= max(2, SMALLEST_CHILD * len(node))]
         return parts if 2 * sum(map(len, parts)) >= len(node) else []
 
     def _top_level(self, root: Dendrogram) -> list[Dendrogram]:
@@ -101,16 +107,20 @@ class TopicSpace(Space):
             points, _, folder = outline.groups[number]
             members = points[(-centrality[number, anchor[points]] * fidelity[points]).argsort(kind="stable")]
             likeness = [1.0, *cosines[members[1:], anchor[members[0]]].astype(float).clip(0, 1).round(3).tolist()]
-            label, terms = names[number]
-            found = Cluster(
-                label=label,
-                terms=terms,
-                members=members.tolist(),
-                likeness=likeness,
-                children=children[number],
-                folder=folder,
-            )
-            children[outline.parents[number]].append(found)
+            (label, terms), below = names[number], children[number]
+            if len(below) == 1 and not below[0].folder:  # its siblings had no name to give
+                below = []
+            if label:
+                children[outline.parents[number]].append(
+                    Cluster(
+                        label=label,
+                        terms=terms,
+                        members=members.tolist(),
+                        likeness=likeness,
+                        children=below,
+                        folder=folder,
+                    )
+                )
         return children[0]
 
     def _label_text(self) -> Analysis:

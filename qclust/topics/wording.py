@@ -20,9 +20,8 @@ def natural_form(spellings: list[str], language: int) -> str:
     words = best.split()
     if CODES[language] == "ko":
         words[-1] = _KOREAN_PARTICLE.sub("", words[-1])
-    if best.isupper() and len(words) > 1 and max(map(len, words)) > 4:  # shouted, not an acronym
-        words = [word.capitalize() for word in words]
-    return " ".join(words)
+    shouted = 5 if best.isupper() and len(words) > 1 else 7  # letters; shorter words in capitals may be acronyms
+    return " ".join(word.title() if word.isupper() and len(word) >= shouted else word for word in words)
 
 
 def joined(words: list[tuple[str, bool]], language: int) -> str:

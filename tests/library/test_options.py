@@ -1,0 +1,29 @@
+import pytest
+
+import qclust
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"metrc": "cosine"}, "Unknown option [metrc]. Did you mean [metric]?"),
+        ({"max_depth": 11}, "Option [max_depth] can't be 11. Give a whole number from 1 up to 10."),
+        ({"linkage": "ward"}, "Option [linkage] can't be 'ward'. Give one of: average, complete, single."),
+        ({"mask_digits": "yes"}, "Option [mask_digits] can't be 'yes'. Give true or false."),
+        ({"fields": ["title^0"]}, "Option [fields] can't hold [title^0]. A boost is above 0 and at most 100: title^2."),
+    ],
+)
+def test_a_bad_option_is_named_with_its_fix(given, message):
+    with pytest.raises(qclust.InputError) as caught:
+        qclust.cluster([], **given)
+    assert str(caught.value) == message
+
+
+def test_none_is_the_default_and_one_name_is_a_list():
+    assert qclust.Options.parse({"max_depth": None, "fields": "title^2"}) == qclust.Options(fields=("title^2",))
+
+
+@pytest.mark.parametrize("docs", ["one string", {"title": "one object"}, [3], None])
+def test_documents_of_the_wrong_shape_are_refused(docs):
+    with pytest.raises(qclust.InputError, match="string"):
+        qclust.cluster(docs)

@@ -1,0 +1,192 @@
+"""Topics, on lists whose groups anyone can see."""
+
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import qclust
+from qclust.text import lexicon
+
+CARS = [
+    "Jaguar car dealers near you, with new sedans in stock",
+    "Used Jaguar coupes from approved car dealers",
+    "Car dealers cut prices on the Jaguar sedan",
+    "Compare finance offers from Jaguar car dealers",
+    "Jaguar sedan review: engine, price and the best car dealers",
+]
+CATS = [
+    "The jaguar is a big cat of the rain forest",
+    "Jaguars hunt their prey at night in the rain forest",
+    "Loss of rain forest threatens the jaguar and its prey",
+    "Jaguar cubs filmed in the rain forest with their mother",
+]
+MACS = [
+    "Apple ships Mac OS X Jaguar",
+    "How to install Mac OS X Jaguar on an older Apple laptop",
+    "Printer drivers for Mac OS X Jaguar",
+]
+JAGUAR = CARS + CATS + MACS
+GROUPS = [set(range(5)), set(range(5, 9)), set(range(9, 12))]
+
+
+def groups(tree):
+    return [set(found.members) for found in tree.clusters]
+
+
+def labels(docs, **options):
+    return [found.label for found in qclust.cluster(docs, **options).clusters]
+
+
+def test_senses_are_found_and_named_as_a_person_would():
+    tree = qclust.cluster([*JAGUAR, "Jaguar: a recipe for lemon cake"], query="jaguar")
+    assert groups(tree) == GROUPS
+    assert [found.label for found in tree.clusters] == ["Car dealers", "Rain forest", "Mac OS X"]
+    assert "sedan" in tree.clusters[0].terms
+    assert tree.other == [12]
+
+
+def test_a_name_keeps_its_stop_words():
+    news = ["The Bank of England raised rates", "Inflation worries the Bank of England", "Bank of England: no change"]
+    assert "Bank of England" in labels(news + CATS)
+
+
+def test_repeats_count_once():
+    tree = qclust.cluster(JAGUAR + ["Page unavailable, try later"] * 100, query="jaguar")
+    assert groups(tree) == [set(range(12, 112)), *GROUPS]
+
+
+def test_markup_and_addresses_do_not_reach_labels():
+    page = (
+        '<div class="result"><script>track("visitor")</script><p>{}&nbsp;&amp; https://example.org/tracking</p></div>'
+    )
+    docs = [page.format(text.replace("dealers", "<em>dealers</em>")) for text in JAGUAR]
+    assert labels(docs, query="jaguar") == ["Car dealers", "Rain forest", "Mac OS X"]
+
+
+def test_a_sites_boilerplate_makes_no_cluster():
+    docs = [f"{text}. Subscribe to Daily Planet" if row % 2 else text for row, text in enumerate(JAGUAR)]
+    tree = qclust.cluster(docs, query="jaguar")
+    assert groups(tree) == GROUPS
+    assert not any("Planet" in found.label for found in tree.walk())
+
+
+def test_only_prose_fields_are_read_by_default():
+    docs = [
+        {
+            "sku": f"AB-{row % 2}00{row}",
+            "link": f"https://example.org/{row % 2}",
+            "thumbnail": "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ" + "Q" * row,
+            "status": ["in stock", "sold out"][row % 2],
+            "price": row,
+            "qclust": {"mine": ["some folder of mine"]},
+            "details": [{"text": text}],
+        }
+        for row, text in enumerate(JAGUAR)
+    ]
+    tree = qclust.cluster(docs, query="jaguar")
+    assert (tree.fields, groups(tree)) == (["details.text"], GROUPS)
+
+
+def test_a_boost_decides_between_fields():
+    docs = [{"animal": animal, "tool": tool} for animal in ("tiger", "whale") for tool in ("hammer", "violin")]
+    by_animal, by_tool = (
+        qclust.cluster(docs, fields=fields) for fields in (["animal^20", "tool"], ["animal", "tool^20"])
+    )
+    assert sorted(map(sorted, groups(by_animal))) == [[0, 1], [2, 3]]
+    assert sorted(map(sorted, groups(by_tool))) == [[0, 2], [1, 3]]
+
+
+def test_an_absent_field_is_named_with_the_nearest_one():
+    with pytest.raises(qclust.InputError, match=r"\[titel\].*Did you mean \[title\]"):
+        qclust.cluster([{"title": "a"}], fields=["titel"])
+
+
+def test_text_past_max_chars_is_not_read():
+    docs = [
+        f"{text:<100}" + ["Opera tenor aria. ", "Hockey puck goalie. "][row % 2] * 30 for row, text in enumerate(JAGUAR)
+    ]
+    assert groups(qclust.cluster(docs, query="jaguar", max_chars=100)) == GROUPS
+
+
+def test_stop_words_and_blocked_labels():
+    assert not any("dealer" in label.lower() for label in labels(JAGUAR, query="jaguar", stop_words=["dealer"]))
+    tree = qclust.cluster(JAGUAR, query="jaguar", blocked_labels=["*forest*", "mac os ?"])
+    assert groups(tree) == GROUPS
+    assert not any(
+        "forest" in text.lower() or text == "Mac OS X" for c in tree.clusters for text in [c.label, *c.terms]
+    )
+
+
+def test_labels_can_come_from_another_field():
+    desks = ["Motoring"] * 5 + ["Nature"] * 4 + ["Technology"] * 3
+    docs = [{"text": text, "desk": desk} for text, desk in zip(JAGUAR, desks, strict=True)]
+    assert labels(docs, query="jaguar", fields=["text"], label_field="desk") == ["Motoring", "Nature", "Technology"]
+
+
+def test_limits_on_the_tree():
+    assert groups(qclust.cluster(JAGUAR, query="jaguar", min_cluster_size=4)) == GROUPS[:2]
+    assert groups(qclust.cluster(JAGUAR, query="jaguar", max_clusters=1)) == GROUPS[:1]
+    assert groups(qclust.cluster(JAGUAR, query="jaguar", threshold=2)) == [set(range(12))]
+    assert groups(qclust.cluster(JAGUAR, query="jaguar", threshold=0)) == []
+
+
+def test_a_broad_cluster_has_children_whose_labels_add_to_its_own():
+    makes = {
+        "diesel engine": "repair oil filter",
+        "winter tyres": "snow grip tread",
+        "child seats": "safety belt crash",
+    }
+    docs = [
+        f"Car {part}: {a} and {b} advice for car owners"
+        for part, words in makes.items()
+        for a in words.split()
+        for b in words.split()
+        if a < b
+    ]
+    cars = qclust.cluster(docs + CATS).clusters[0]
+    assert set(cars.members) == set(range(9))
+    assert sorted(child.label for child in cars.children) == ["Child seats", "Diesel engine", "Winter tyres"]
+
+
+def test_stored_vectors_overrule_the_text_and_hits_without_one_follow_their_words():
+    rng = np.random.default_rng(0)
+    shared, directions = rng.normal(size=32) * 3, rng.normal(size=(2, 32))
+    docs = [
+        {"text": text, "vector": (shared + directions[row % 2] + rng.normal(size=32) / 4).tolist()}
+        for row, text in enumerate(CARS + CATS)
+    ] + [{"text": text} for text in MACS]
+    tree = qclust.cluster(docs, query="jaguar", vector_field="vector")
+    assert groups(tree) == [{0, 2, 4, 6, 8}, {1, 3, 5, 7}, {9, 10, 11}]
+
+
+@pytest.mark.parametrize(("vector", "message"), [([1, 2, 3], "different lengths"), ("abc", "finite numbers")])
+def test_bad_vectors_are_refused(vector, message):
+    with pytest.raises(qclust.InputError, match=message):
+        qclust.cluster([{"v": [1, 2]}, {"v": vector}], vector_field="v")
+
+
+def test_a_long_list_is_placed_by_a_sample():
+    rng = random.Random(0)
+    topics = [
+        "violin cello orchestra symphony concerto sonata conductor opera",
+        "glacier mountain valley summit avalanche ridge climber slope",
+        "vaccine doctor hospital patient surgery nurse disease clinic",
+    ]
+    docs = [" ".join(rng.sample(topics[row % 3].split(), 5)) for row in range(1_500)]
+    assert sorted(map(sorted, groups(qclust.cluster(docs)))) == [list(range(first, 1_500, 3)) for first in range(3)]
+
+
+def test_the_tree_is_the_same_in_any_process_thread_and_state_of_the_lexicon(monkeypatch):
+    expected = qclust.cluster(JAGUAR)
+    script = f"import qclust; print(qclust.cluster({JAGUAR!r}))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == str(
+        expected
+    )
+    monkeypatch.setattr(lexicon, "MAX_WORDS", 60)
+    with ThreadPoolExecutor(4) as pool:
+        trees = list(pool.map(qclust.cluster, [JAGUAR, [f"word{n} term{n}" for n in range(20)]] * 10))
+    assert all(tree == expected for tree in trees[::2])
