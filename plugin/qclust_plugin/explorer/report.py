@@ -1,6 +1,7 @@
 """A tree as one HTML file that needs no script and no network."""
 
 from dataclasses import dataclass
+from math import cos, sin, tau
 from pathlib import Path
 
 from jinja2 import Environment
@@ -10,7 +11,9 @@ from qclust.records.columns import text_at
 from qclust_plugin.files import Table
 
 FIRST_HUE, HUE_STEP = 262, 137.5  # the golden angle keeps neighbours apart, however many there are
-MAX_CHARS = 300  # of each field
+RADII = (64, 128, 168, 196)  # the edges of the picture's rings
+MIN_ARC = 0.003  # of a turn
+MAX_CHARS = 200  # of each field
 MAX_LISTED = 100  # rows under each cluster
 
 
@@ -19,7 +22,7 @@ class Section:
     cluster: Cluster
     anchor: str
     hue: float
-    start: int  # rows before it, going round the picture
+    outline: str  # of its arc in the picture, as an SVG path; empty if it is too small or too deep to draw
     own: list[int]  # members that are in none of its children
     children: list["Section"]
 
@@ -35,7 +38,7 @@ def html_report(table: Table, tree: Tree, title: str) -> str:
         title=title,
         tree=tree,
         total=len(table.rows),
-        sections=_sections(tree.clusters, "c", 0, None),
+        sections=_sections(tree.clusters, len(table.rows)),
         describe=describe,
         max_listed=MAX_LISTED,
     )
@@ -46,13 +49,33 @@ def _is_long(text: str) -> bool:
     return len(text) > 120
 
 
-def _sections(clusters: list[Cluster], above: str, start: int, parent_hue: float | None) -> list[Section]:
+def _sections(clusters: list[Cluster], total: int, start: int = 0, path: tuple[int, ...] = ()) -> list[Section]:
+    """`start` is the number of rows before these, going round the picture, and `path` is the way to their parent."""
     sections = []
-    for number, cluster in enumerate(clusters):
-        anchor = f"{above}-{number + 1}"
-        hue = (FIRST_HUE + number * HUE_STEP) % 360 if parent_hue is None else parent_hue
+    for place, cluster in enumerate(clusters):
+        here, end = (*path, place), start + len(cluster.members)
         below = {row for child in cluster.children for row in child.members}
-        own = [row for row in cluster.members if row not in below]
-        sections.append(Section(cluster, anchor, hue, start, own, _sections(cluster.children, anchor, start, hue)))
-        start += len(cluster.members)
+        section = Section(
+            cluster=cluster,
+            anchor="-".join(map(str, ("cluster", *here))),
+            hue=(FIRST_HUE + here[0] * HUE_STEP) % 360,
+            outline=_arc(start / total, end / total, len(path)),
+            own=[row for row in cluster.members if row not in below],
+            children=_sections(cluster.children, total, start, here),
+        )
+        sections.append(section)
+        start = end
     return sections
+
+
+def _arc(start: float, end: float, depth: int) -> str:
+    """Part of a ring, between two shares of a turn. Each edge is drawn in halves, since one SVG arc can't close."""
+    if end - start < MIN_ARC or depth + 1 >= len(RADII):
+        return ""
+
+    def edge(radius: int, turns: list[float], clockwise: bool) -> str:
+        points = (f"{radius * sin(turn * tau):.1f} {-radius * cos(turn * tau):.1f}" for turn in turns)
+        return f" A{radius} {radius} 0 0 {clockwise:d} ".join(points)
+
+    turns = [start, (start + end) / 2, end]
+    return f"M{edge(RADII[depth + 1], turns, True)} L{edge(RADII[depth], turns[::-1], False)} Z"

@@ -35,7 +35,9 @@ def explorer_routes(sidecar: Sidecar) -> Blueprint:
     @routes.post("/read")
     def read() -> Response:
         limit = sidecar.settings.max_body_mb << 20
-        return json_response(sidecar.clusterer.run(transfers.read, current_call().body(), request.args.to_dict(), limit))
+        return json_response(
+            sidecar.clusterer.run(transfers.read, current_call().body(), request.args.to_dict(), limit)
+        )
 
     @routes.post("/export")
     def export() -> Response:

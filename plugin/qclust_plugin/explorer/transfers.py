@@ -51,9 +51,9 @@ def read(data: bytes, params: dict[str, str], max_bytes: int) -> bytes:
         max_rows=MAX_DOCS,
         max_bytes=max_bytes,
     )
-    found = {"docs": table.rows, "columns": table.columns(), "ids": table.ids}
-    found |= {"numbers": table.numbers, "unit": table.unit, "notes": table.notes}  # type: ignore[dict-item]
-    # A file may hold half a surrogate pair or a NaN, and strict JSON can't. The first step mends one, the second the other.
+    found = {"docs": table.rows, "columns": table.columns()}
+    found |= {name: getattr(table, name) for name in ("ids", "numbers", "unit", "notes")}
+    # A file may hold half a surrogate pair, which the inner step replaces, or a NaN, which the outer one makes null.
     return msgspec.json.encode(json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace")))
 
 
@@ -84,5 +84,7 @@ def _check(siblings: list[Cluster], other: list[int], allowed: set[int]) -> None
         raise InputError("[tree] is not a tree of these [docs]: a row is repeated, or is outside its parent or [docs].")
     for cluster in siblings:
         if not cluster.members or len(cluster.likeness) not in (0, len(cluster.members)):
-            raise InputError(f"Cluster [{cluster.label}] needs [members], and a [likeness] for each of them or for none.")
+            raise InputError(
+                f"Cluster [{cluster.label}] needs [members], and a [likeness] for each of them or for none."
+            )
         _check(cluster.children, [], set(cluster.members))

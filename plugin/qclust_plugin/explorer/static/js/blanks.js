@@ -11,13 +11,17 @@ const chooseIndex = (kind) => button("Choose an index", () => byId("picker").sho
 
 function blank(symbol, title, text, ...actions) {
   const role = symbol === "alert" ? "alert" : "status";
-  fill(byId("blank"), h("div", { role }, icon(symbol), h("h1", {}, title), h("p", {}, text), h("div.actions", {}, actions)));
+  fill(
+    byId("blank"),
+    h("div", { role }, icon(symbol), h("h1", {}, title), h("p", {}, text), h("div.actions", {}, actions)),
+  );
   byId("main").dataset.shows = "blank";
   document.title = `${title} · qclust`;
 }
 
 export function welcome() {
-  const text = "Search an index and get its hits as a tree of topics, or drop a CSV, Excel or JSON file anywhere on this page.";
+  const text =
+    "Search an index and get its hits as a tree of topics, or drop a CSV, Excel or JSON file anywhere on this page.";
   blank("split", "See what your results are about", text, chooseIndex("button.primary"), chooseFile());
 }
 
@@ -29,7 +33,12 @@ export function fileIsGone(name) {
 export function nothingFound({ state, source }) {
   if (!state.q) return blank("index", "Nothing here yet", `${source.name} has no documents.`, chooseIndex());
   const text = `Nothing in ${source.name} matches “${state.q}”. Try fewer words.`;
-  blank("search", `No ${source.noun}s`, text, button("Show everything", () => go({ ...TOP, q: "" })));
+  blank(
+    "search",
+    `No ${source.noun}s`,
+    text,
+    button("Show everything", () => go({ ...TOP, q: "" })),
+  );
 }
 
 export function failure(error, state) {
@@ -46,8 +55,11 @@ export function failure(error, state) {
     "alert",
     title ?? (isUnread ? "That file can’t be read" : "That didn’t work"),
     error.message,
-    isUnread && error.message.includes("cp1252") && button("Read it as Windows-1252", () => openFile(entry.file, "cp1252")),
+    isUnread &&
+      error.message.includes("cp1252") &&
+      button("Read it as Windows-1252", () => openFile(entry.file, "cp1252")),
     isUnread && error.status ? chooseFile() : button("Try again", afresh({})),
+    error.status === 404 && !hasOptions && chooseIndex(),
     hasOptions && [400, 404].includes(error.status) && button("Reset the options", afresh(plain)),
   );
 }

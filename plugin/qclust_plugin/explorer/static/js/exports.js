@@ -66,12 +66,14 @@ function showCurl({ state, root }) {
   const json = state.file ? JSON.stringify(body) : readable(body);
   // A long body goes through standard input, since a system limits the length of a program's arguments.
   const start = `curl ${quoted(ROOT + path)} \\\n  -H 'Content-Type: application/json' \\\n `;
-  const command = json.length > 50_000 ? `${start} --data-binary @- <<'JSON'\n${json}\nJSON` : `${start} -d ${quoted(json)}`;
+  const command =
+    json.length > 50_000 ? `${start} --data-binary @- <<'JSON'\n${json}\nJSON` : `${start} -d ${quoted(json)}`;
   const code = h("pre.code", { tabindex: 0 }, command);
   const hint = h("p.hint", {}, "This request made the tree. Add -u NAME if the engine asks for a password.");
   ask("The request", [hint, code], "Copy", async () => {
     getSelection().selectAllChildren(code);
-    if (!navigator.clipboard) throw new Error("Only an HTTPS page may copy. The text is selected, so press Ctrl+C or ⌘C.");
+    if (!navigator.clipboard)
+      throw new Error("Only an HTTPS page may copy. The text is selected, so press Ctrl+C or ⌘C.");
     await navigator.clipboard.writeText(command);
     toast("Copied");
   });

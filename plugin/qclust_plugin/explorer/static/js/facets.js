@@ -20,7 +20,9 @@ export function showFacets(shown) {
   tree.querySelector('[aria-selected="true"]').scrollIntoView({ block: "nearest", container: "nearest" });
   fill(byId("tally"), number(root.clusters.length));
   const sample = `a sample of ${counted(root.sampled ?? 0, source.noun)}`;
-  const basis = state.scope ? `Found in ${sample}, then counted in all. A hit may be in several.` : `Counts are of ${sample}.`;
+  const basis = state.scope
+    ? `Found in ${sample}, then counted in all. A hit may be in several.`
+    : `Counts are of ${sample}.`;
   fill(byId("basis"), root.sampled < root.count && root.clusters.length > 0 && basis);
 }
 
@@ -37,7 +39,10 @@ function draw(focused = rows.get(document.activeElement)) {
 }
 
 function branch(parent, level) {
-  const limit = Math.max(parent.listed ?? PAGE, parent.children.findIndex((child) => child === view.node && !child.isOther) + 1);
+  const limit = Math.max(
+    parent.listed ?? PAGE,
+    parent.children.findIndex((child) => child === view.node && !child.isOther) + 1,
+  );
   const listed = parent.children.filter((child, place) => place < limit || child.isOther);
   const rest = parent.children.length - listed.length;
   const more = () => {

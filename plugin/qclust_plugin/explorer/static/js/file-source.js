@@ -37,7 +37,13 @@ export class FileSource {
         const children = cluster.children.map((child) => node(child, `${key} > `));
         return { ...cluster, ...selection(cluster.members), key, children };
       };
-      const facts = { count: members.length, sampled: members.length, members, fields: found.fields, notes: this.notes };
+      const facts = {
+        count: members.length,
+        sampled: members.length,
+        members,
+        fields: found.fields,
+        notes: this.notes,
+      };
       const clusters = found.clusters.map((cluster) => node(cluster, ""));
       return plant({ ...facts, request }, clusters, selection(found.other), state.mode === "records");
     });

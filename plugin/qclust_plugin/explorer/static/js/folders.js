@@ -7,6 +7,8 @@ import { go, TOP } from "./state.js";
 
 const PROFILES = "_qclust/profiles";
 const FIRST_PROFILE = "mine";
+const CHOOSE_HINT = "Choose a profile to see these under your own names.";
+const FILE_HINT = "File a cluster or a few hits, and the tree learns your names.";
 
 const picked = new Map(); // the ticked hits of the list on show, by key
 let filing; // the button that files them
@@ -21,26 +23,34 @@ const flattened = (folders, level = 0) =>
 
 export async function showFolders({ state, root }, signal) {
   const panel = byId("folders");
-  panel.hidden = root.records;
-  if (root.records) return;
-  const read = (path) => remembered(path, () => get(path, signal));
-  try {
-    const [{ profiles }, profile] = await Promise.all([read(PROFILES), state.profile && read(route(state.profile))]);
-    signal.throwIfAborted();
-    const folders = flattened(profile.folders ?? []);
-    const hint = profiles.length && !profile ? "Choose a profile to see these under your own names." : "File a cluster or a few hits, and the tree learns your names.";
-    const hadFocus = document.activeElement.id === "profile";
-    paths = folders.map((folder) => folder.path);
-    panel.hidden = Boolean(state.file) && !profiles.length;
-    fill(
-      panel,
-      h("h2", {}, "Folders", profiles.length > 0 && chooser(profiles, state.profile)),
-      folders.length ? h("ol", {}, folders.map((folder) => row(folder, state.profile))) : h("p.hint", {}, hint),
-    );
-    if (hadFocus) byId("profile")?.focus();
-  } catch (error) {
-    if (!signal.aborted) fill(panel, h("h2", {}, "Folders"), h("p.hint", {}, error.message));
+  if (root.records) {
+    panel.hidden = true;
+    return;
   }
+  // A sidecar may be run without profiles. It says why, and needn't be asked again at every click.
+  const refused = (error) => (error.status ? { problem: error.message } : Promise.reject(error));
+  const read = (path) => remembered(path, () => get(path, signal).catch(refused));
+  const [list, profile] = await Promise.all([read(PROFILES), state.profile && read(route(state.profile))]);
+  signal.throwIfAborted();
+
+  const { profiles = [] } = list;
+  const folders = flattened(profile.folders ?? []);
+  const hint = list.problem ?? profile.problem ?? (profiles.length && !profile ? CHOOSE_HINT : FILE_HINT);
+  const hadFocus = document.activeElement.id === "profile";
+  paths = folders.map((folder) => folder.path);
+  panel.hidden = Boolean(state.file) && !profiles.length;
+  fill(
+    panel,
+    h("h2", {}, "Folders", profiles.length > 0 && chooser(profiles, state.profile)),
+    folders.length
+      ? h(
+          "ol",
+          {},
+          folders.map((folder) => row(folder, state.profile)),
+        )
+      : h("p.hint", {}, hint),
+  );
+  if (hadFocus) byId("profile")?.focus();
 }
 
 function chooser(profiles, chosen) {
@@ -48,11 +58,21 @@ function chooser(profiles, chosen) {
     h("option", { value, selected: value === chosen }, value || "None"),
   );
   const onchange = ({ target }) => go({ ...TOP, profile: target.value });
-  return h("label.button", {}, h("span.soft", {}, "Profile"), h("select.clip", { id: "profile", onchange }, options), icon("down"));
+  return h(
+    "label.button",
+    {},
+    h("span.soft", {}, "Profile"),
+    h("select.clip", { id: "profile", onchange }, options),
+    icon("down"),
+  );
 }
 
 function row(folder, profile) {
-  const attributes = { onclick: () => askToChange(folder, profile), title: "Rename, move or delete", "--level": folder.level };
+  const attributes = {
+    onclick: () => askToChange(folder, profile),
+    title: "Rename, move or delete",
+    "--level": folder.level,
+  };
   const name = h("span.clip", { dir: "auto" }, folder.name);
   return h("li", {}, h("button.facet", attributes, icon("folder"), name, h("span.count", {}, number(folder.filings))));
 }
@@ -81,7 +101,8 @@ function relabel({ node }) {
   return fill(filing, icon("folder"), picked.size ? `File ${counted(picked.size, "hit")}…` : "File this cluster…");
 }
 
-const field = (name, value, more) => h("input.field", { name, value, required: true, autocomplete: "off", dir: "auto", ...more });
+const field = (name, value, more) =>
+  h("input.field", { name, value, required: true, autocomplete: "off", dir: "auto", ...more });
 
 function askToFile({ state, root, node }) {
   const what = picked.size
@@ -94,7 +115,13 @@ function askToFile({ state, root, node }) {
   const content = [
     h("label", {}, "Folder", folder, h("span.hint", {}, "A slash makes a subfolder.")),
     h("div.choices", {}, choices),
-    h("label", {}, "Profile", field("profile", state.profile || FIRST_PROFILE, nameRule), h("span.hint", {}, "A new name starts a new set of folders.")),
+    h(
+      "label",
+      {},
+      "Profile",
+      field("profile", state.profile || FIRST_PROFILE, nameRule),
+      h("span.hint", {}, "A new name starts a new set of folders."),
+    ),
   ];
   ask(`File ${counted(picked.size || node.count, "hit")}`, content, "File", async (form) => {
     const { filed } = await change(form.get("profile"), "_file", { folder: form.get("folder"), ...what });
@@ -109,10 +136,18 @@ function askToChange({ path, filings }, profile) {
     ask(`Delete “${path}”?`, warning, "Delete", () => change(profile, "_delete_folder", { folder: path }));
   };
   const content = [
-    h("label", {}, "Name", field("to", path), h("span.hint", {}, "A slash moves it into a folder. Another folder’s name merges the two.")),
+    h(
+      "label",
+      {},
+      "Name",
+      field("to", path),
+      h("span.hint", {}, "A slash moves it into a folder. Another folder’s name merges the two."),
+    ),
     h("div", {}, button("Delete this folder…", remove, null, "problem")),
   ];
-  ask("Change a folder", content, "Rename", (form) => change(profile, "_move_folder", { folder: path, to: form.get("to") }));
+  ask("Change a folder", content, "Rename", (form) =>
+    change(profile, "_move_folder", { folder: path, to: form.get("to") }),
+  );
 }
 
 /** Change a profile, and show the tree that it gives now. */

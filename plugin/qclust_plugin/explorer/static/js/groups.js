@@ -23,7 +23,12 @@ function group(node, view, signal) {
     fill(body, await spellings({ ...view, node }, signal).catch((error) => h("p.problem", {}, error.message)));
   }
   const name = h("span.name", { dir: "auto" }, node.label);
-  return h("details.group", { ontoggle, ...tint(node) }, h("summary", {}, icon("right"), name, h("span.badge", {}, number(node.count))), body);
+  return h(
+    "details.group",
+    { ontoggle, ...tint(node) },
+    h("summary", {}, icon("right"), name, h("span.badge", {}, number(node.count))),
+    body,
+  );
 }
 
 /** A group's distinct spellings, commonest first, with what sets the others apart marked. */
@@ -31,14 +36,27 @@ export async function spellings({ source, root, node }, signal) {
   const hits = await source.hits(root, node, 0, MAX_COMPARED, signal);
   const spelt = ({ doc }) => {
     const values = leaves(doc);
-    return cut(readPaths(values, root.fields).map((path) => values.get(path)).join(" · "));
+    return cut(
+      readPaths(values, root.fields)
+        .map((path) => values.get(path))
+        .join(" · "),
+    );
   };
   const ways = [...Map.groupBy(hits, spelt)].sort(([, a], [, b]) => b.length - a.length);
   const among = hits.length < node.count ? ` in the first ${counted(hits.length, source.noun)}` : "";
   const row = ([text, same]) => {
-    const places = same.slice(0, 3).map((hit) => hit.place).join(", ") + (same.length > 3 ? ", …" : "");
+    const places =
+      same
+        .slice(0, 3)
+        .map((hit) => hit.place)
+        .join(", ") + (same.length > 3 ? ", …" : "");
     const spelling = h("p", { dir: "auto" }, differences(text, ways[0][0]));
-    return h("li", {}, h("span.times", {}, `${number(same.length)}×`), h("div", {}, spelling, h("div.meta.clip", {}, places)));
+    return h(
+      "li",
+      {},
+      h("span.times", {}, `${number(same.length)}×`),
+      h("div", {}, spelling, h("div.meta.clip", {}, places)),
+    );
   };
   return [h("p.hint", {}, counted(ways.length, "spelling") + among), h("ol.spellings", tint(node), ways.map(row))];
 }

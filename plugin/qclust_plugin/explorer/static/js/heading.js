@@ -11,7 +11,10 @@ export function showHeading(view) {
   const { state, source, root, node } = view;
   const steps = stepsTo(view);
   const here = steps.pop();
-  const crumbs = steps.map(({ label, changes }) => [h("a.clip", { ...linkTo(changes), dir: "auto" }, label), icon("right")]);
+  const crumbs = steps.map(({ label, changes }) => [
+    h("a.clip", { ...linkTo(changes), dir: "auto" }, label),
+    icon("right"),
+  ]);
   const again = () => go({ within: [...state.within, node.key], at: "" });
   const found = root.records ? counted(root.clusters.length, "group") : counted(root.clusters.length, "cluster");
   const notes = [root.problem && `These hits could not be clustered. ${root.problem}`, view.note, ...root.notes];
@@ -23,7 +26,9 @@ export function showHeading(view) {
       "div.about",
       tint(node),
       h("span.total", {}, counted(node.count, source.noun)),
-      node === root && !root.problem && h("span", {}, `· ${found}`, root.fields.length > 0 && ` by ${root.fields.join(", ")}`),
+      node === root &&
+        !root.problem &&
+        h("span", {}, `· ${found}`, root.fields.length > 0 && ` by ${root.fields.join(", ")}`),
       node.terms.slice(0, 6).map((term) => h("mark", { dir: "auto" }, term)),
     ),
     h(

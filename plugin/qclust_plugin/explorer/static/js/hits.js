@@ -44,7 +44,10 @@ function card(hit, view) {
   const mark = marker(reason.parent && !reason.isOther ? [reason.label, ...reason.terms] : [], state.q);
   const fields = h("dl.source", { hidden: true });
   const unfold = ({ currentTarget }) => {
-    fill(fields, [...values].map(([path, text]) => [h("dt", {}, path), h("dd", { dir: "auto" }, cut(text))]));
+    fill(
+      fields,
+      [...values].map(([path, text]) => [h("dt", {}, path), h("dd", { dir: "auto" }, cut(text))]),
+    );
     fields.hidden = !fields.hidden;
     currentTarget.ariaExpanded = !fields.hidden;
   };
@@ -58,7 +61,12 @@ function card(hit, view) {
       "div.meta",
       {},
       home !== node && chip(home),
-      h("button.place", { onclick: unfold, "aria-expanded": false, title: "Show every field" }, h("span.clip", {}, hit.place), icon("down")),
+      h(
+        "button.place",
+        { onclick: unfold, "aria-expanded": false, title: "Show every field" },
+        h("span.clip", {}, hit.place),
+        icon("down"),
+      ),
       facts.map((path) => h("span.clip", {}, `${path}: ${values.get(path)}`)),
     ),
     fields,
@@ -68,7 +76,12 @@ function card(hit, view) {
 /** A link to a hit's own cluster. */
 function chip(home) {
   const attributes = { ...linkTo({ at: home.key }), ...tint(home), title: home.key };
-  return h("a.chip", attributes, home.folder ? icon("folder") : h("span.swatch"), h("span.clip", { dir: "auto" }, home.label));
+  return h(
+    "a.chip",
+    attributes,
+    home.folder ? icon("folder") : h("span.swatch"),
+    h("span.clip", { dir: "auto" }, home.label),
+  );
 }
 
 export const cut = (text) => (text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text);

@@ -20,7 +20,9 @@ export class IndexSource {
   constructor(name, caps) {
     const has = (path, types) => Object.hasOwn(caps, path) && types.some((type) => type in caps[path]);
     const isValue = (path) => Object.hasOwn(caps, path) && !has(path, ["object", "nested"]);
-    const values = Object.keys(caps).filter((path) => !path.startsWith("_") && isValue(path)).sort();
+    const values = Object.keys(caps)
+      .filter((path) => !path.startsWith("_") && isValue(path))
+      .sort();
     this.name = name;
     this.path = `${segment(name)}/_search`;
     this.fields = values.filter((path) => !isValue(path.slice(0, Math.max(0, path.lastIndexOf("."))))); // no sub-fields
@@ -37,7 +39,10 @@ export class IndexSource {
       ...(state.scope && { scope: state.scope }),
       ...(above.length && { query: wordsAbove(state, above) }),
     };
-    const query = narrowed(this.#query(state.q), above.map((node) => node.filter));
+    const query = narrowed(
+      this.#query(state.q),
+      above.map((node) => node.filter),
+    );
     const request = { path: this.path, body: { query, size: 0, aggs: { clusters: { qclust: options } } } };
     return remembered(request, async () => {
       const reply = await call(request, signal);
@@ -48,9 +53,19 @@ export class IndexSource {
         members: state.scope || !filter ? null : membersOf(filter, this.name),
       });
       const node = (bucket) => ({ ...bucket, ...selection(bucket), children: (bucket.buckets ?? []).map(node) });
-      const facts = { count: found.total, sampled: found.sampled, fields: found.fields ?? [], problem: found.error?.reason };
+      const facts = {
+        count: found.total,
+        sampled: found.sampled,
+        fields: found.fields ?? [],
+        problem: found.error?.reason,
+      };
       const notes = reply.timed_out || reply._shards?.failed || found.timed_out || found._shards ? [INCOMPLETE] : [];
-      return plant({ ...facts, notes, query, request, found }, found.buckets.map(node), selection(found.other ?? {}), records);
+      return plant(
+        { ...facts, notes, query, request, found },
+        found.buckets.map(node),
+        selection(found.other ?? {}),
+        records,
+      );
     });
   }
 
@@ -87,7 +102,9 @@ export class IndexSource {
     const fields = this.texts.length && this.texts.length <= MAX_SEARCHED ? { fields: this.texts } : { lenient: true };
     // Lucene's syntax refuses stray quotes and slashes, so it's only for those who name a field.
     const namesField = [...text.matchAll(/([\w.@]+):\S/g)].some(([, name]) => this.searchable.has(name));
-    return { [namesField ? "query_string" : "simple_query_string"]: { query: text, ...fields, default_operator: "and" } };
+    return {
+      [namesField ? "query_string" : "simple_query_string"]: { query: text, ...fields, default_operator: "and" },
+    };
   }
 }
 

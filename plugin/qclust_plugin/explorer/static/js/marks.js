@@ -13,22 +13,27 @@ const SCANNED = 20_000;
 function inflected(word) {
   if (UNSPACED.test(word)) return word;
   const letters = [...word];
-  const stem = letters.slice(0, Math.max(5, letters.length - 3)).join("").replace(/(?<=...)s$/i, "");
+  const stem = letters
+    .slice(0, Math.max(5, letters.length - 3))
+    .join("")
+    .replace(/(?<=...)s$/i, "");
   const ending = letters.length > 5 ? "\\p{L}{0,6}" : letters.length > 3 ? "\\p{L}{0,3}" : "s?";
   return `(?<![\\p{L}\\p{N}])${stem}${ending}(?![\\p{L}\\p{N}])`;
 }
 
-/** The same for a run of these phrases. Only a phrase's ends count alone, since "of the" may be its middle. */
-function anyOf(phrases) {
-  const split = phrases.map((phrase) => phrase.match(WORDS)?.map(inflected)).filter(Boolean);
-  const forms = new Set([...split.map((words) => words.join("[ -]")), ...split.flatMap((words) => [words[0], words.at(-1)])]);
+/** The same for a run of these phrases. A phrase's ends also count alone, but not its middle, which may be "of the". */
+function anyOf(phrases, countsAlone = () => true) {
+  const split = phrases.map((phrase) => phrase.match(WORDS)).filter(Boolean);
+  const ends = split.flatMap((words) => [words[0], words.at(-1)]).filter(countsAlone);
+  const forms = new Set([...split.map((words) => words.map(inflected).join("[ -]")), ...ends.map(inflected)]);
   const one = `(?:${[...forms].join("|") || "(?!)"})`;
   return `${one}(?:[ -]${one})*`;
 }
 
 /** A function that cuts a text to the part that matters, with a cluster's terms marked and the search's in bold. */
 export function marker(terms, query) {
-  const pattern = new RegExp(`(${anyOf(terms)})|${anyOf(query.split(/\s+/))}`, "giu");
+  const sought = new RegExp(anyOf(query.split(/\s+/)), "iu");
+  const pattern = new RegExp(`(${anyOf(terms, (word) => !sought.test(word))})|${sought.source}`, "giu");
   return (whole) => {
     const found = whole.length > SNIPPET ? [...whole.slice(0, SCANNED).matchAll(pattern)] : [];
     const first = (found.find((match) => match[1]) ?? found[0])?.index ?? 0;
@@ -52,7 +57,10 @@ export function differences(text, usual) {
 
 /** The text, with each `[start, end, tag]` wrapped in that tag. */
 function wrapped(text, spans) {
-  const parts = spans.flatMap(([start, end, tag], at) => [text.slice(spans[at - 1]?.[1], start), h(tag, {}, text.slice(start, end))]);
+  const parts = spans.flatMap(([start, end, tag], at) => [
+    text.slice(spans[at - 1]?.[1], start),
+    h(tag, {}, text.slice(start, end)),
+  ]);
   return [...parts, text.slice(spans.at(-1)?.[1])];
 }
 

@@ -10,7 +10,14 @@ const OTHER = " other"; // no label starts with a space
 /** Join the clusters under a root, and give each its parent and hue. */
 export function plant(facts, clusters, other, records) {
   clusters.forEach((node, place) => (node.hue = (FIRST_HUE + place * HUE_STEP) % 360));
-  const rest = { key: OTHER, label: records ? "No duplicates" : "Other", terms: [], children: [], isOther: true, ...other };
+  const rest = {
+    key: OTHER,
+    label: records ? "No duplicates" : "Other",
+    terms: [],
+    children: [],
+    isOther: true,
+    ...other,
+  };
   const root = { key: "", terms: [], children: other.count ? [...clusters, rest] : clusters, ...facts };
   Object.assign(root, { clusters, records, byKey: new Map(), homes: new Map() });
   for (const node of walk(root)) {

@@ -17,7 +17,12 @@ export function ask(title, content, action, submit) {
   const dialog = byId("dialog");
   const problem = h("p.problem", { role: "alert" });
   const confirm = h("button.button.primary", {}, action);
-  const footer = h("footer", {}, button("Cancel", () => dialog.close()), confirm);
+  const footer = h(
+    "footer",
+    {},
+    button("Cancel", () => dialog.close()),
+    confirm,
+  );
   const form = h("form", { onsubmit }, h("h2", { id: "dialog-title" }, title), content, problem, footer);
 
   async function onsubmit(event) {

@@ -29,8 +29,12 @@ export async function firstState(signal) {
 
 async function listIndices(signal) {
   // Someone who may only read is refused the list, and can still type a name.
-  const found = await get("_resolve/index/*", signal).catch((error) => (error.status === 403 ? {} : Promise.reject(error)));
-  const names = Object.values(found).flat().map(({ name }) => name);
+  const found = await get("_resolve/index/*", signal).catch((error) =>
+    error.status === 403 ? {} : Promise.reject(error),
+  );
+  const names = Object.values(found)
+    .flat()
+    .map(({ name }) => name);
   indices = names.filter((name) => !name.startsWith(".")).sort();
 }
 

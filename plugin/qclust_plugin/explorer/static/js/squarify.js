@@ -15,7 +15,9 @@ export function squarify(weights, box) {
     for (const area of strip) {
       const length = area / thickness;
       placed.push(
-        upright ? { x, y: y + along, width: thickness, height: length } : { x: x + along, y, width: length, height: thickness },
+        upright
+          ? { x, y: y + along, width: thickness, height: length }
+          : { x: x + along, y, width: length, height: thickness },
       );
       along += length;
     }

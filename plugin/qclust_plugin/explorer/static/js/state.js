@@ -17,9 +17,12 @@ export function readState() {
 
 export function addressOf(changes) {
   const pairs = Object.entries({ ...readState(), ...changes }).flatMap(([name, value]) =>
-    [value].flat().filter(Boolean).map((each) => [name, each]),
+    [value]
+      .flat()
+      .filter(Boolean)
+      .map((each) => [name, each]),
   );
-  return `${location.origin}${location.pathname}?${new URLSearchParams(pairs)}`;
+  return `?${new URLSearchParams(pairs)}`;
 }
 
 /** Change the state and show it. */
@@ -48,6 +51,6 @@ export function optionsOf(state) {
     ...(records && state.digits && { mask_digits: true }),
     ...(!records && state.profile && { profile: state.profile }),
     ...(state.field.length && { fields: state.field }),
-    ...(detail && (records ? { threshold: (10 - detail) / 10 } : { granularity: detail / 4 })),
+    ...(detail && (records ? { threshold: (10 - detail) / 10 } : { granularity: (detail + 2) / 5 })),
   };
 }

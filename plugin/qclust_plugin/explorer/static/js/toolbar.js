@@ -29,10 +29,16 @@ export function startToolbar() {
     return { field: !value ? [] : checked ? [...others, value] : others };
   });
   byId("auto").addEventListener("click", () => change({ detail: "" }));
-  byId("unfold").addEventListener("click", ({ currentTarget }) => (currentTarget.ariaExpanded = toolbar.classList.toggle("unfolded")));
+  byId("unfold").addEventListener(
+    "click",
+    ({ currentTarget }) => (currentTarget.ariaExpanded = toolbar.classList.toggle("unfolded")),
+  );
+  for (const flip of document.querySelectorAll(".flip"))
+    flip.addEventListener("click", () => byId("main").classList.toggle("flipped"));
 
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input:not([type]), [type=search]")) return;
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input:not([type]), [type=search]"))
+      return;
     event.preventDefault();
     byId("query").focus();
     byId("query").select();
@@ -56,7 +62,10 @@ export function showOptions(state) {
   for (const radio of toolbar.querySelectorAll("[name=mode]")) radio.checked = radio.value === state.mode;
   const sample = Number(state.sample) || DEFAULT_SAMPLE;
   const sizes = [...new Set([...SAMPLES, sample])].sort((a, b) => a - b);
-  fill(byId("sample"), sizes.map((size) => h("option", { value: size, selected: size === sample }, number(size))));
+  fill(
+    byId("sample"),
+    sizes.map((size) => h("option", { value: size, selected: size === sample }, number(size))),
+  );
   byId("detail").value = state.detail || 5;
   byId("auto").ariaPressed = !state.detail;
   byId("scope").checked = Boolean(state.scope);
@@ -67,8 +76,14 @@ export function showOptions(state) {
 export function showFields(chosen, available) {
   const menu = byId("fields");
   const focused = menu.contains(document.activeElement) ? document.activeElement.value : null;
-  const box = (value, checked, text) => h("label.item.row", {}, h("input", { type: "checkbox", value, checked }), h("span.clip", {}, text));
+  const box = (value, checked, text) =>
+    h("label.item.row", {}, h("input", { type: "checkbox", value, checked }), h("span.clip", {}, text));
   const names = [...new Set([...available.slice(0, MAX_FIELDS), ...chosen])];
-  fill(menu, box("", !chosen.length, "Choose automatically"), h("hr"), names.map((name) => box(name, chosen.includes(name), name)));
+  fill(
+    menu,
+    box("", !chosen.length, "Choose automatically"),
+    h("hr"),
+    names.map((name) => box(name, chosen.includes(name), name)),
+  );
   [...menu.querySelectorAll("input")].find((input) => input.value === focused)?.focus();
 }

@@ -23,6 +23,7 @@ export function showMap(node) {
   fill(byId("zoomed"), hidden ? `Map of the ${MAX_TILES} largest` : "Map");
   Object.assign(byId("zoom-out"), { hidden: !zoomed.parent, onclick: () => go({ at: zoomed.parent.key }) });
 
+  if (!map.clientHeight) return; // it is out of sight, and will be drawn when it is given a size
   const before = tiles;
   tiles = new Map();
   const box = { x: -GAP / 2, y: -GAP / 2, width: map.clientWidth + GAP, height: map.clientHeight + GAP };
@@ -50,14 +51,20 @@ function* layOut(nodes, spare, box, depth) {
     const inner = { x: x + PADDING, y: y + HEADER, width: width - 2 * PADDING, height: height - HEADER - PADDING };
     const children = drawable(node);
     // Open a tile only if most of its children will have room for their labels.
-    const isOpen = children.length > 0 && inner.width > 90 && inner.height > 44 && (inner.width * inner.height) / children.length > (depth ? 5000 : 3600);
+    const isOpen =
+      children.length > 0 &&
+      inner.width > 90 &&
+      inner.height > 44 &&
+      (inner.width * inner.height) / children.length > (depth ? 5000 : 3600);
     yield [node, places[at], depth, isOpen];
     if (isOpen) yield* layOut(children, node.count - sum(children.map((child) => child.count)), inner, depth + 1);
   }
 }
 
 function tileOf(node) {
-  const title = `${pathTo(node).map((each) => each.label).join(" › ")} (${number(node.count)})`;
+  const title = `${pathTo(node)
+    .map((each) => each.label)
+    .join(" › ")} (${number(node.count)})`;
   const onclick = () => go({ at: node === selected ? node.parent.key : node.key });
   return h(
     node.folder ? "div.tile.known" : "div.tile",
@@ -70,7 +77,10 @@ function tileOf(node) {
 function move(tile, { x, y, width, height }, depth) {
   const label = tile.firstChild.textContent;
   const longest = Math.min(16, Math.max(...label.split(/\s/).map((word) => word.length)));
-  const fitting = Math.min(Math.sqrt((width * height) / Math.max(72, 2.5 * label.length)), (width - 16) / (0.58 * longest));
+  const fitting = Math.min(
+    Math.sqrt((width * height) / Math.max(72, 2.5 * label.length)),
+    (width - 16) / (0.58 * longest),
+  );
   const size = Math.max(10.5, Math.min(19, fitting));
   const lines = Math.floor((height - 12) / (size * 1.2));
   const pixels = { left: x + GAP / 2, top: y + GAP / 2, width: width - GAP, height: height - GAP, "--size": size };

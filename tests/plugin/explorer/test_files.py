@@ -1,0 +1,93 @@
+"""Files in and out of the browser, and text that must stay text."""
+
+import csv
+import io
+import json
+
+from playwright.sync_api import expect
+
+from support.searching import jaguars
+
+MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script></title></style>"
+FORMULA = '=HYPERLINK("x") @SUM(A1)'
+HOSTILE = [{"title": text, "=note": text} for text in (MARKUP, MARKUP, FORMULA, FORMULA)]
+
+
+def as_csv(rows, separator=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([rows[0], *(row.values() for row in rows)])
+    return text.getvalue()
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_upload_drill_down_and_export(explorer, index):
+    docs = [doc | {"2024": "x"} for doc in jaguars(45)]
+    explorer.open(index=index).upload("jaguars.csv", as_csv(docs, ";").encode())
+    counts = explorer.counts()
+    assert list(counts.values()) == [15, 15, 15]
+
+    rows = rows_of(explorer.export("CSV"))
+    assert list(rows[0]) == [*docs[0], "cluster", "likeness"]
+    assert [row["text"] for row in rows] == [doc["text"] for doc in docs]
+    assert len({(row["topic"], row["cluster"].split(" > ")[0]) for row in rows}) == 3
+    exported = json.loads(explorer.export("JSON"))
+    assert {cluster["label"]: len(cluster["members"]) for cluster in exported["tree"]["clusters"]} == counts
+
+    explorer.click(explorer.clusters.last)
+    explorer.click("Cluster these again")
+    assert len({row["topic"] for row in rows_of(explorer.export("CSV"))}) == 1
+    explorer.search("Rainforest")
+    expect(explorer.facets.first).to_have_text(f"All rows{sum('rainforest' in str(doc) for doc in docs)}")
+    explorer.page.reload()
+    expect(explorer.blank).to_contain_text("Open the file again")
+
+
+def test_a_dropped_file_keeps_its_long_numbers(explorer, index):
+    page = explorer.open(index=index).page
+    text = json.dumps([doc | {"n": 2**63 - 1 - doc["n"]} for doc in jaguars(12)])
+    drag = "text => { const drag = new DataTransfer(); drag.items.add(new File([text], 'ids.json')); return drag }"
+    dropped = {"dataTransfer": page.evaluate_handle(drag, text)}
+    page.dispatch_event("body", "dragenter", dropped)
+    page.get_by_text("Drop to cluster").dispatch_event("drop", dropped)
+    expect(explorer.hits.first).to_contain_text(f"n: {2**63 - 1}")
+    assert [int(row["n"]) for row in rows_of(explorer.export("CSV"))] == [2**63 - 1 - n for n in range(12)]
+
+
+def test_a_file_that_cant_be_read_names_the_cause(explorer, index):
+    explorer.open(index=index).upload("empty.csv", b"\n")
+    expect(explorer.blank).to_contain_text("The file is empty")
+    explorer.upload("cafes.txt", "Café Noir\nCafé Blanc\n".encode("cp1252"))
+    explorer.click("Read it as Windows-1252")
+    expect(explorer.hits.locator("h3")).to_have_text(["Café Noir", "Café Blanc"])
+    explorer.forgive_refusals()
+
+
+def test_markup_and_formulas_stay_text(explorer, new_explorer, make_index):
+    page = explorer.open(index=make_index(HOSTILE), mode="records", field="title").page
+    assert explorer.counts() == {MARKUP: 2, FORMULA: 2}
+    assert sorted(page.locator(".tile .name").all_text_contents()) == [MARKUP, FORMULA]
+
+    header, *rows = csv.reader(io.StringIO(explorer.export("CSV")))
+    assert header == ["_id", "title", "'=note", "cluster"]
+    assert {cell for row in rows for cell in row[1:]} == {MARKUP, f"'{FORMULA}"}
+    assert {doc["title"] for doc in json.loads(explorer.export("JSON"))["docs"]} == {MARKUP, FORMULA}
+
+    report = new_explorer().page
+    report.set_content(explorer.export("HTML report"))
+    assert sorted(report.locator("summary b").all_text_contents()) == [MARKUP, FORMULA]
+    expect(report.locator("svg path")).to_have_count(2)
+    expect(report.locator("img, script")).to_have_count(0)
+
+    explorer.click(page.get_by_label("Topics"))
+    assert set(explorer.hits.locator("h3").all_text_contents()) == {MARKUP, FORMULA}
+    expect(page.locator("main :is(img, script)")).to_have_count(0)
+
+
+def test_the_browser_enforces_the_policy(explorer, index):
+    page = explorer.open(index=index).page
+    attempt = "() => { try { document.body.innerHTML = '<b>x</b>' } catch (error) { return error.name } }"
+    assert page.evaluate(attempt) == "TypeError"
+    assert "TrustedHTML" in explorer.console.pop()
