@@ -19,8 +19,8 @@ from qclust_plugin.files import Table, clustered_csv
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["tree", "json", "csv"]),
-    help="csv is your rows with their cluster added.  [default: tree, or as --output's name ends]",
+    type=click.Choice(["tree", "json", "csv", "html"]),
+    help="csv is your rows with their cluster added, and html a report.  [default: tree, or as --output's name ends]",
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
 @option_flags()
@@ -39,6 +39,10 @@ def command(form: str | None, output: Path | None, **flags: Any) -> None:
         text = json.dumps(tree.to_dict()) + "\n"
     elif form == "csv":
         text = clustered_csv(table, tree)
+    elif form == "html":
+        from qclust_plugin.explorer.report import html_report  # only a report waits for its template engine
+
+        text = html_report(table, tree, Path(str(getattr(flags["file"], "name", "<stdin>"))).name)
     else:
         text = _drawn(table, tree, plain=bool(output))
     if output:

@@ -39,6 +39,7 @@ def html_report(table: Table, tree: Tree, title: str) -> str:
         tree=tree,
         total=len(table.rows),
         sections=_sections(tree.clusters, len(table.rows)),
+        other_outline=_arc(1 - len(tree.other) / max(len(table.rows), 1), 1, 0),
         describe=describe,
         max_listed=MAX_LISTED,
     )

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from qclust import Cluster, Tree
@@ -16,20 +17,26 @@ _NUMBER = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?", re.I)
 
 
 def clustered_csv(table: Table, tree: Tree) -> str:
-    """Every row, in its order, with the path of its deepest cluster and its likeness to that one's typical member."""
+    """Every row, in its order, with the path of its deepest cluster and its likeness to that one's typical member.
+
+    A tree made from a search's buckets has no likeness, and gets no such column.
+    """
     paths, likeness = [""] * len(table.rows), [""] * len(table.rows)
 
     def place(clusters: list[Cluster], above: str) -> None:
         for cluster in clusters:
-            for row, like in zip(cluster.members, cluster.likeness, strict=True):
-                paths[row], likeness[row] = above + cluster.label, f"{like:.3f}"
+            for row, like in zip_longest(cluster.members, cluster.likeness):
+                paths[row], likeness[row] = above + cluster.label, "" if like is None else f"{like:.3f}"
             place(cluster.children, f"{above}{cluster.label} > ")
 
     place(tree.clusters, "")
     own = table.columns()
     columns: dict[str, Sequence[Any]] = {unused("_id", own): table.ids} if table.ids else {}
     columns |= {name: [row.get(name) for row in table.rows] for name in own}
-    return to_csv(columns | {unused("cluster", own): paths, unused("likeness", own): likeness})
+    columns[unused("cluster", own)] = paths
+    if all(cluster.likeness for cluster in tree.clusters):
+        columns[unused("likeness", own)] = likeness
+    return to_csv(columns)
 
 
 def to_csv(columns: Mapping[str, Iterable[Any]]) -> str:

@@ -78,7 +78,7 @@ def test_markup_and_formulas_stay_text(explorer, new_explorer, make_index):
     report = new_explorer().page
     report.set_content(explorer.export("HTML report"))
     assert sorted(report.locator("summary b").all_text_contents()) == [MARKUP, FORMULA]
-    expect(report.locator("svg path")).to_have_count(2)
+    expect(report.locator("svg path[style]")).to_have_count(2)
     expect(report.locator("img, script")).to_have_count(0)
 
     explorer.click(page.get_by_label("Topics"))
