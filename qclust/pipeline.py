@@ -1,38 +1,53 @@
-"""The one pipeline: documents → features → distances → dendrogram → extracted tree → labels."""
+"""The one pipeline: documents → features → distances → dendrogram → extracted tree → known folders → labels."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from qclust.documents import Document, as_documents, require_fields
 from qclust.hierarchy.extraction import extract
+from qclust.hierarchy.hints import Hints
 from qclust.hierarchy.space import Space
 from qclust.options import Options
 from qclust.tree import Cluster, Tree
 
+if TYPE_CHECKING:
+    from qclust.profiles import Profile
 
-def cluster(docs: Iterable[str | Document | None], **given: Any) -> Tree:
+
+def cluster(
+    docs: Iterable[str | Document | None],
+    *,
+    profile: "Profile | None" = None,
+    filed: Iterable[str | None] | None = None,
+    **given: Any,
+) -> Tree:
     """Group documents into a labelled tree. `Options` lists the options.
 
+    With a `profile`, the tree follows its folders. `filed[i]` may say in which folder the user filed document i.
     The same documents give the same tree in any order. Raises `InputError` for options or documents that can't be used.
     """
-    options = Options.parse(given)
-    space = measure(docs, options)
-    groups = extract(space, space.dendrogram(), options)
+    options, documents, hints = Options.parse(given), as_documents(docs), None
+    if profile is not None or filed is not None:
+        from qclust.profiles import consult, extract_with_folders
+
+        options, hints = consult(profile, documents, filed, options)
+    space = measure(documents, options, hints)
+    root = space.dendrogram()
+    groups = extract_with_folders(space, root, hints, options) if hints else extract(space, root, options)
     return _with_rows(space.describe(groups), space)
 
 
-def measure(docs: Iterable[str | Document | None], options: Options) -> Space:
+def measure(documents: list[Document], options: Options, hints: Hints | None = None) -> Space:
     """The documents as the chosen metric sees them."""
-    documents = as_documents(docs)
     require_fields(documents, filter(None, [*options.boosts(), options.vector_field, options.label_field]))
     # Each kind of metric has libraries of its own to load, which the other shouldn't wait for.
     if options.metric == "cosine":
         from qclust.topics.space import TopicSpace
 
-        return TopicSpace(documents, options)
+        return TopicSpace(documents, options, hints)
     from qclust.records.space import RecordSpace
 
     return RecordSpace(documents, options)

@@ -57,3 +57,22 @@ class Dendrogram:
     def select(self, positions: np.ndarray) -> Self:
         """The dendrogram of only the leaves at these ascending positions, of which there is at least one."""
         return type(self)(self.points[positions], np.maximum.reduceat(self.heights[: positions[-1]], positions[:-1]))
+
+    def ancestor(self, points: np.ndarray) -> Self:
+        """The smallest subtree that holds these points."""
+        first, last = np.isin(self.points, points).nonzero()[0][[0, -1]]
+        height = self.heights[first:last].max(initial=0)
+        return next(part for part in self.cut(height) if self.points[first] in part.points)
+
+    def spans(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each merge, where its subtree's leaves start and end."""
+        starts, ends = np.zeros(len(self.heights), np.intp), np.full(len(self.heights), len(self))
+        heights = self.heights.tolist()
+        unclosed: list[int] = []  # merges that no higher one has followed yet
+        for merge, height in enumerate(heights):
+            while unclosed and heights[unclosed[-1]] < height:
+                ends[unclosed.pop()] = merge + 1
+            if unclosed:
+                starts[merge] = starts[unclosed[-1]] if heights[unclosed[-1]] == height else unclosed[-1] + 1
+            unclosed.append(merge)
+        return starts, ends

@@ -49,6 +49,12 @@ class Space(ABC):
         """(points,) how many documents each point stands for."""
         return np.bincount(self.point_of[self.point_of >= 0])
 
+    @cached_property
+    def first_rows(self) -> np.ndarray:
+        """(points,) the first document that each point stands for."""
+        points, rows = np.unique(self.point_of, return_index=True)
+        return rows[points >= 0]
+
 
 def distinct(contents: Sequence[Content | None]) -> tuple[list[Content], np.ndarray]:
     """The points among some documents' contents, and `Space.point_of`. None means nothing to compare."""

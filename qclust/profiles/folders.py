@@ -52,7 +52,12 @@ def with_ancestors(folders: Iterable[str | None]) -> list[str]:
 def membership(homes: Sequence[str | None], folders: Sequence[str]) -> csr_array:
     """(homes, folders) 1 where a home is the folder or lies below it."""
     number = {folder: column for column, folder in enumerate(folders)}
-    columns = {home: [number[above] for above in ancestry(home)] for home in set(homes)}
+    columns = {home: [number[above] for above in ancestry(home) if above in number] for home in set(homes)}
     cells = np.array([column for home in homes for column in columns[home]], np.intp)
     bounds = np.cumsum([0, *(len(columns[home]) for home in homes)])
     return csr_array((np.ones(len(cells), np.float32), cells, bounds), (len(homes), len(folders)))
+
+
+def is_within(folder: str | None, above: str | None) -> bool:
+    """Whether `folder` is `above` or lies below it. Everything is within None."""
+    return above is None or f"{folder or ''}/".startswith(f"{above}/")

@@ -18,13 +18,13 @@ NEAR, FAR = (0.6, 3), (0.9, 6)  # the share of a score that the neighbours give,
 DOUBT = 0.22  # the softmax's temperature
 
 # A document is inside the folders when both its neighbourhood and it score well, each as a share of a member's score.
-NEIGHBOURHOOD_INSIDE, ITSELF_INSIDE, EDGE = 0.62, 0.2, 0.05
+NEIGHBOURHOOD_INSIDE, ITSELF_INSIDE, EDGE = 0.62, 0.17, 0.05
 OUTSIDE = 0.2  # the score of "no folder", before what the sample adds
 OUTSIDE_UNSAMPLED, OUTSIDE_UNINFORMED = 0.2, 0.7  # the same with no sample, and what having few filings adds
 LEAST_COHESION, USUAL_COHESION = 0.025, 0.08
 BLIND=.04
 PW=.5
-IF=0.0
+IF=0.5
 IFEW=20
 OVERFIT = 0.7  # a new member's score against one that was learned from
 SUMW = 0.2

@@ -1,22 +1,27 @@
 """A user's folders: the filings, which are the truth, and the model that is derived from them."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Self, TypedDict
 
 import msgspec
+import numpy as np
 
 from qclust.documents import Document, as_documents
 from qclust.errors import InputError
-from qclust.options import Metric
+from qclust.hierarchy.hints import Hints
+from qclust.options import Metric, Options
 from qclust.profiles.classifier import Classifier
-from qclust.profiles.folders import check_folders, with_ancestors
+from qclust.profiles.folders import check_folders, membership, with_ancestors
 from qclust.profiles.reading import READING_OPTIONS, Content, Texts, content, read, reading_options
+from qclust.text.vectors import unit
 
 FORMAT = 1
 MAX_UNFILED = 2_000
+FOLDER_SHARE = 0.2  # of the cosine, between documents that are sure of their folders
 
 
 class Threshold(TypedDict):
@@ -81,10 +86,20 @@ class Profile:
 
     def classify(self, docs: Iterable[str | Document | None]) -> list[str | None]:
         """Each document's folder: a parent if that is all that's clear, and None if it belongs in none."""
+        return self.hints(as_documents(docs)).homes
+
+    def hints(self, docs: Sequence[Document], filed: Sequence[str | None] | None = None) -> Hints:
+        """What the pipeline needs to know. `filed` is the caller's word on each document, which comes first."""
         fields = self._options.boosts()
-        texts = [read(doc, fields, self._options.max_chars) for doc in as_documents(docs)]
-        guesses = self._classifier.decide(self._classifier.chances(texts)) if self._classifier else [None] * len(texts)
-        return [self._filed.get(content(each), guess) for each, guess in zip(texts, guesses, strict=True)]
+        texts = [read(doc, fields, self._options.max_chars) for doc in docs]
+        known = [told or self._filed.get(content(each)) for told, each in zip(filed or repeat(None), texts, strict=False)]
+        is_filed = np.array([folder is not None for folder in known], bool)
+        if self._classifier is None:
+            return Hints(known, is_filed, np.zeros((len(docs), 0), np.float32))
+        chances = self._classifier.chances(texts)
+        homes = [folder or guess for folder, guess in zip(known, self._classifier.decide(chances), strict=True)]
+        chances[is_filed] = membership([folder for folder in known if folder], self.folders).toarray()
+        return Hints(homes, is_filed, unit(chances) * np.sqrt(FOLDER_SHARE * chances.max(axis=1, keepdims=True)))
 
     def to_bytes(self) -> bytes:
         """JSON that holds the filings and no model, so that every later release can open it."""
@@ -106,6 +121,22 @@ class Profile:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         return cls.from_bytes(Path(path).read_bytes())
+
+
+def consult(
+    profile: object, docs: Sequence[Document], filed: Iterable[str | None] | None, options: Options
+) -> tuple[Options, Hints | None]:
+    """The options with the profile's threshold, and its hints, unless it has nothing to say of these documents."""
+    if profile is None:
+        raise InputError("Option [filed] needs a [profile]. Give one, or remove [filed].")
+    if not isinstance(profile, Profile):
+        raise InputError(f"Option [profile] can't be {repr(profile)[:80]}. Give one from Profile.learn or Profile.load.")
+    told = None if filed is None else check_folders(filed, len(docs))
+    if options.threshold is None and profile.threshold and profile.threshold["metric"] == options.metric:
+        options = msgspec.structs.replace(options, threshold=profile.threshold["threshold"])
+    # Folders hold topics. Duplicates are duplicates wherever they are filed.
+    hints = profile.hints(docs, told) if options.metric == "cosine" else None
+    return options, hints if hints and any(hints.homes) else None
 
 
 def _checked(threshold: Mapping[str, Any] | None) -> Threshold | None:
