@@ -12,6 +12,8 @@ from qclust_plugin import metrics
 from qclust_plugin.errors import EngineError, HttpError, bad_request
 from qclust_plugin.explorer.routes import explorer_routes
 from qclust_plugin.messages import parse_json
+from qclust_plugin.profiles.models import Model
+from qclust_plugin.profiles.routes import profile_routes
 from qclust_plugin.sidecar import Sidecar
 from qclust_plugin.views import current_call, json_response
 
@@ -23,11 +25,17 @@ def create_api(sidecar: Sidecar) -> Flask:
     api = Flask(__name__, static_folder=None)
     api.config["PROPAGATE_EXCEPTIONS"] = True
     api.register_blueprint(explorer_routes(sidecar))
+    api.register_blueprint(profile_routes(sidecar))
     qclust_version = version("qclust")
 
     @api.post("/_qclust/cluster")
     def cluster() -> Response:
-        return json_response(sidecar.clusterer.run(_cluster_json, current_call().body()))
+        call, profiles = current_call(), sidecar.profiles
+        name = sidecar.clusterer.run(_profile_named, call.body()) if b'"profile"' in call.body() else None
+        if name is None:
+            return json_response(sidecar.clusterer.run(_cluster_json, call.body()))
+        learned = profiles.models.learned(profiles.key(call, name))
+        return json_response(profiles.models.run(learned, _cluster_json, call.body()))
 
     @api.get("/_qclust/health")
     def health() -> Response:
@@ -62,14 +70,22 @@ def create_api(sidecar: Sidecar) -> Flask:
     return api
 
 
-def _cluster_json(body: bytes) -> bytes:
+def _profile_named(body: bytes) -> object:
+    options = parse_json(body, any_size=True)
+    return options.get("profile") if isinstance(options, dict) else None
+
+
+def _cluster_json(body: bytes, model: Model | None = None) -> bytes:
     options = parse_json(body, any_size=True)
     docs = options.pop("docs", None) if isinstance(options, dict) else None
     if not isinstance(docs, list):
         raise bad_request('The body needs [docs], a list of strings or objects: {"docs": ["one text", "another"]}.')
     if len(docs) > MAX_DOCS:
         raise bad_request(f"[docs] holds {len(docs)} documents. Send at most {MAX_DOCS}.")
-    return msgspec.json.encode(qclust.cluster(docs, **msgspec.structs.asdict(qclust.Options.parse(options))))
+    if model or options.get("profile") is None:
+        options.pop("profile", None)
+    checked = msgspec.structs.asdict(qclust.Options.parse(options))
+    return msgspec.json.encode(qclust.cluster(docs, profile=model.profile if model else None, **checked))
 
 
 def _engine_problem(sidecar: Sidecar) -> str | None:

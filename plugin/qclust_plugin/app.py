@@ -15,6 +15,8 @@ from qclust_plugin.api import create_api
 from qclust_plugin.clusterer import Clusterer
 from qclust_plugin.errors import HttpError, bad_request, trace
 from qclust_plugin.messages import BLOCK, Call, Reply, status_line
+from qclust_plugin.profiles.service import Profiles
+from qclust_plugin.profiles.writes import with_filing
 from qclust_plugin.settings import Settings
 from qclust_plugin.sidecar import Sidecar
 from qclust_plugin.upstream import Upstream
@@ -24,7 +26,8 @@ log = logging.getLogger("qclust")
 
 class App:
     def __init__(self, settings: Settings) -> None:
-        self.sidecar = Sidecar(settings, Upstream(settings), Clusterer(settings.clusterings, settings.time_budget))
+        upstream, clusterer = Upstream(settings), Clusterer(settings.clusterings, settings.time_budget)
+        self.sidecar = Sidecar(settings, upstream, clusterer, Profiles(settings, upstream, clusterer))
         self.api = create_api(self.sidecar)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -45,7 +48,7 @@ class App:
             if reply := search.intercept(call, self.sidecar):
                 return reply.send(respond)
             handler = "relay"
-            return self._relay(call, respond)
+            return self._relay(with_filing(call, self.sidecar), respond)
         except Exception as error:
             refusal = _as_http_error(error)
             return Reply.json(refusal.to_dict(), refusal.status).send(respond)

@@ -1,24 +1,8 @@
 """Errors that reach a caller, in Elasticsearch's error shape."""
 
 import traceback
-from typing import Any
 
-
-class HttpError(Exception):
-    """Raise it anywhere below the app, which sends it as the reply. `qclust.InputError` is sent as a 400."""
-
-    def __init__(self, status: int, kind: str, reason: str) -> None:
-        super().__init__(status, kind, reason)
-        self.status, self.kind, self.reason = status, kind, reason
-
-    def __str__(self) -> str:
-        return self.reason
-
-    def cause(self) -> dict[str, str]:
-        return {"type": self.kind, "reason": self.reason}
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"error": {"root_cause": [self.cause()], **self.cause()}, "status": self.status}
+from qclust_index.errors import HttpError
 
 
 class EngineError(HttpError):

@@ -1,11 +1,13 @@
 """An incoming call and its reply, as plain values that owe nothing to Flask."""
 
+import copy
 import gzip
 import io
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from http.client import responses
+from itertools import chain
 from typing import Any, Self
 from urllib.parse import parse_qsl, unquote
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -54,6 +56,7 @@ class Call:
         self._kept: list[bytes] = []
         self._received = 0
         self._body: bytes | None = None
+        self._replacement: Iterator[bytes] | None = None
 
     def body(self) -> bytes:
         """The whole body, decompressed. Raises a 413 past the limit, and a 400 if it can't be decompressed."""
@@ -71,8 +74,14 @@ class Call:
 
     def raw_body(self) -> Iterator[bytes]:
         """The body as it was sent, block by block, of any size. It can be walked once."""
-        yield from filter(None, self._kept)
-        yield from iter(self._receive, b"")
+        return filter(None, self._replacement or chain(self._kept, iter(self._receive, b"")))
+
+    def with_body(self, blocks: Iterator[bytes], length: int | None = None) -> Self:
+        """The same call, to be relayed with another body, which is not compressed."""
+        changed = copy.copy(self)
+        changed.headers = {name: value for name, value in self.headers.items() if name != "content-encoding"}
+        changed.chunked, changed.length, changed._replacement = length is None, length or 0, blocks
+        return changed
 
     def _receive(self) -> bytes:
         try:

@@ -12,6 +12,8 @@ CLUSTERINGS = Histogram(
     "qclust_clustering_seconds", "Time that clusterings took, waiting included.", ["outcome"], buckets=SECONDS
 )
 ENGINE_FAILURES = Counter("qclust_engine_failures", "Requests that got no whole reply from the engine.", ["type"])
+LEARNINGS = Counter("qclust_profile_learnings", "Times that a profile's model was learned from its filings.")
+WRITES = Counter("qclust_bound_writes", "Documents written to a bound index, by how filing went.", ["outcome"])
 
 
 def exposition() -> bytes:

@@ -33,6 +33,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     username: Annotated[str | None, Meta(description="qclust's own user, for its profile index only.")] = None
     password: Annotated[str | None, Meta(description="That user's password.")] = None
     api_key: Annotated[str | None, Meta(description="An encoded API key, in place of a user and password.")] = None
+    profile_index: Annotated[str, Meta(description="The hidden index that holds the profiles.")] = ".qclust-profiles"
     cors_origin: Annotated[
         tuple[str, ...], Meta(description="A web origin that may call the sidecar. May be repeated.")
     ] = ()

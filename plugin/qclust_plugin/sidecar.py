@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from qclust_plugin.clusterer import Clusterer
+from qclust_plugin.profiles.service import Profiles
 from qclust_plugin.settings import Settings
 from qclust_plugin.upstream import Upstream
 
@@ -12,3 +13,4 @@ class Sidecar:
     settings: Settings
     upstream: Upstream
     clusterer: Clusterer
+    profiles: Profiles

@@ -12,6 +12,7 @@ COMMANDS = {
     "demo": "Try qclust on a local engine with a small real corpus.",
     "learn-threshold": "Learn a merge threshold from labelled records.",
     "load": "Load a file into an index.",
+    "profile": "Manage your folders, and file an index by them.",
     "serve": "Run the sidecar in front of Elasticsearch or OpenSearch.",
 }
 

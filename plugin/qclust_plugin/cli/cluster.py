@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 from rich.console import Console
@@ -23,15 +23,17 @@ from qclust_plugin.files import Table, clustered_csv
     help="csv is your rows with their cluster added, and html a report.  [default: tree, or as --output's name ends]",
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option("--profile", type=click.File("rb"), metavar="FILE", help="Folders to follow: `qclust profile export`.")
 @option_flags()
-def command(form: str | None, output: Path | None, **flags: Any) -> None:
+def command(form: str | None, output: Path | None, profile: IO[bytes] | None, **flags: Any) -> None:
     """Cluster the rows of FILE, or of standard input if it is -.
 
     FILE is CSV, TSV, Excel, JSON, JSON Lines, plain lines or a saved search response.
     The default finds topics; --metric qgram groups the spellings of one record.
     """
     table = read_file(flags)
-    tree = qclust.cluster(table.rows, **chosen_options(flags, table))
+    learned = qclust.Profile.from_bytes(profile.read()) if profile else None
+    tree = qclust.cluster(table.rows, profile=learned, **chosen_options(flags, table))
     if not tree.fields:
         raise qclust.InputError("No column suits this metric. Choose some with --fields, or another --metric.")
     form = form or (output.suffix[1:].lower() if output else "tree")

@@ -1,0 +1,133 @@
+"""What a profile is made of, as it is stored and exported, and its limits."""
+
+import hashlib
+import re
+from collections import Counter
+from typing import Annotated, Any, NamedTuple, Self
+
+import msgspec
+from msgspec import Meta, field
+
+from qclust import InputError
+from qclust.options import Metric
+from qclust.profiles import ancestry, check_folder
+from qclust.profiles.profile import FORMAT as SAVED_FORMAT
+from qclust_index.errors import HttpError
+
+FORMAT = 1
+MAX_FILINGS = 10_000
+MAX_FOLDERS = 1_000
+MAX_TEXT = 8_000  # characters of one document, over all its fields
+NO_INDEX = "imported"
+
+Name = Annotated[str, Meta(min_length=1, max_length=512)]
+
+
+class Key(NamedTuple):
+    owner: str
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Address(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    index: Name = field(name="_index")
+    id: Name = field(name="_id")
+    routing: Name | None = field(name="_routing", default=None)
+
+
+class Entry(Address, frozen=True, kw_only=True):
+    """A filed document or, with no folder, one of the unfiled sample. It never has to be read again."""
+
+    folder: str | None = None
+    text: dict[str, str]
+
+
+class Threshold(msgspec.Struct, frozen=True):
+    metric: Metric
+    threshold: Annotated[float, Meta(ge=0, le=1e300)]
+
+
+class Export(msgspec.Struct, frozen=True, kw_only=True):
+    """What `qclust.Profile.save` writes and `load` reads, with each document's address besides."""
+
+    qclust_profile: int
+    options: dict[str, Any] = {}
+    threshold: Threshold | None = None
+    docs: list[dict[str, str]]
+    folders: list[str | None]
+    addresses: list[Address] | None = None
+
+    @classmethod
+    def of(cls, entries: list[Entry], threshold: Threshold | None) -> Self:
+        return cls(
+            qclust_profile=SAVED_FORMAT,
+            threshold=threshold,
+            docs=[entry.text for entry in entries],
+            folders=[entry.folder for entry in entries],
+            addresses=[Address(index=entry.index, id=entry.id, routing=entry.routing) for entry in entries],
+        )
+
+    def entries(self) -> list[Entry]:
+        """Checked and cut, since an export may come from anywhere. One made by the library has no addresses."""
+        if self.qclust_profile != SAVED_FORMAT:
+            raise InputError(f"The export has format {self.qclust_profile}, and this qclust reads {SAVED_FORMAT}.")
+        addresses = self.addresses or [Address(index=NO_INDEX, id=digest(text)) for text in self.docs]
+        if not len(self.docs) == len(self.folders) == len(addresses):
+            raise InputError("The export's [docs], [folders] and [addresses] differ in length. Export it again.")
+        return [
+            Entry(**msgspec.structs.asdict(address), folder=check_folder(folder) if folder else None, text=cut(text))
+            for address, folder, text in zip(addresses, self.folders, self.docs, strict=True)
+        ]
+
+
+def check_name(name: Any) -> str:
+    if not (isinstance(name, str) and re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name)):
+        raise InputError(
+            f"A profile can't be named [{str(name)[:80]}]. "
+            "Use up to 64 lower-case letters, digits, - and _, and start with a letter or digit."
+        )
+    return name
+
+
+def check_format(found: float) -> None:
+    if found > FORMAT:
+        reason = f"The profile has format {found:.0f}, and this qclust reads format {FORMAT}. Upgrade qclust."
+        raise HttpError(409, "profile_format_exception", reason)
+
+
+def check_size(filings: int, folders: int = 0) -> None:
+    for count, limit, kind in (filings, MAX_FILINGS, "filings"), (folders, MAX_FOLDERS, "folders"):
+        if count > limit:
+            raise InputError(
+                f"A profile holds at most {limit:,} {kind}, and this would make more. "
+                "Unfile some documents, or start another profile."
+            )
+
+
+def cut(text: dict[str, str]) -> dict[str, str]:
+    """The first MAX_TEXT characters, field names counted."""
+    kept, room = {}, MAX_TEXT
+    for name, value in text.items():
+        if (room := room - len(name)) <= 0:
+            break
+        kept[name] = value[:room]
+        room -= len(value)
+    return kept
+
+
+def digest(*values: Any) -> str:
+    return hashlib.blake2b(msgspec.json.encode(values), digest_size=16).hexdigest()
+
+
+def folder_tree(filings: dict[str, int]) -> list[dict[str, Any]]:
+    """Nested folders, from the number of documents filed directly in each."""
+    totals: Counter[str] = Counter()
+    for folder, count in filings.items():
+        totals.update(dict.fromkeys(ancestry(folder), count))
+    below: dict[str, list[dict[str, Any]]] = {folder: [] for folder in ["", *totals]}
+    for folder in sorted(totals, key=str.casefold):
+        parent, _, name = folder.rpartition("/")
+        below[parent].append({"name": name, "path": folder, "filings": totals[folder], "folders": below[folder]})
+    return below[""]

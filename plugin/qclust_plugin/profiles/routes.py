@@ -1,0 +1,196 @@
+"""The routes under /_qclust/profiles. Documents are read, and indices changed, only with the caller's own rights."""
+
+import time
+from typing import Any, TypeVar
+
+import msgspec
+from flask import Blueprint, Response
+
+from qclust import InputError
+from qclust.errors import suggest
+from qclust.profiles import MAX_UNFILED, check_folder
+from qclust_index.profiles import apply, bindings, reading
+from qclust_index.profiles.entries import Entry, Export, Key, Threshold, check_size, folder_tree
+from qclust_index.profiles.splice import ROOT
+from qclust_index.profiles.store import Store, opened
+from qclust_plugin.errors import HttpError
+from qclust_plugin.messages import parse_json
+from qclust_plugin.profiles import bodies
+from qclust_plugin.profiles.callers import Unauthenticated, owner
+from qclust_plugin.profiles.service import FRESH_SECONDS
+from qclust_plugin.profiles.writes import filed_sources
+from qclust_plugin.sidecar import Sidecar
+from qclust_plugin.views import current_call, json_response
+
+T = TypeVar("T")
+
+DONE = {"acknowledged": True}
+
+
+def profile_routes(sidecar: Sidecar) -> Blueprint:
+    routes = Blueprint("profiles", __name__, url_prefix="/_qclust/profiles")
+    profiles, store = sidecar.profiles, sidecar.profiles.store
+
+    def mine(name: str) -> Key:
+        return profiles.key(current_call(), name)
+
+    def existing(name: str) -> Key:
+        store.version(key := mine(name))
+        return key
+
+    def read(hits: list[reading.Hit], folder: str | None) -> list[Entry]:
+        return sidecar.clusterer.run(reading.as_entries, reading.portable(hits), folder)
+
+    def bound_to(key: Key) -> list[str]:
+        return [binding.index for binding in bindings.stored(store) if binding.key == key]
+
+    def found(count: int, key: Key, folder: str) -> int:
+        if not count:
+            hint = suggest(folder, store.summary(key).filings, "folders")
+            raise HttpError(404, "folder_not_found_exception", f"Profile [{key}] has no folder [{folder}]. {hint}")
+        return count
+
+    @routes.get("/", strict_slashes=False)
+    def list_profiles() -> Response:
+        names = store.names(owner(profiles.caller(current_call())))
+        return _reply({"profiles": [{"name": name, "filings": count} for name, count in names.items()]})
+
+    @routes.get("/<name>")
+    def describe(name: str) -> Response:
+        key = existing(name)
+        filings = store.summary(key).filings
+        about = {"name": name, "filings": sum(filings.values()), "threshold": store.threshold(key)}
+        return _reply(about | {"bindings": bound_to(key), "folders": folder_tree(filings)})
+
+    @routes.delete("/<name>")
+    def delete(name: str) -> Response:
+        bindings.unbind(store, key := mine(name))
+        if not store.delete(key):
+            store.version(key)  # for its 404
+        return _reply(DONE)
+
+    @routes.get("/<name>/_filings")
+    def filings(name: str) -> Response:
+        key, asked = existing(name), bodies.checked(current_call().params, bodies.Listing, strict=False)
+        return _reply(store.filings(key, asked.folder and check_folder(asked.folder), asked.start, asked.size))
+
+    @routes.post("/<name>/_file")
+    def file(name: str) -> Response:
+        key, body, caller = mine(name), _body(bodies.File), profiles.caller(current_call())
+        folder = check_folder(body.folder)
+        if body.index is None or body.filter is None:
+            hits = reading.named(caller, body.docs or [])
+        else:
+            hits = reading.matching(caller, body.index, body.filter)
+        entries, held = read(hits, folder), store.summary(key)
+        # The unfiled sample is drawn once from each index, so text that has been erased doesn't creep back.
+        if (new := sorted({hit.index for hit in hits} - held.indices)) and held.unfiled < MAX_UNFILED:
+            entries += read(reading.sample(caller, body.index or ",".join(new[:3])), None)
+        return _reply({"filed": store.add(key, entries)})
+
+    @routes.post("/<name>/_unfile")
+    def unfile(name: str) -> Response:
+        return _reply({"unfiled": store.unfile(existing(name), _body(bodies.Documents).docs)})
+
+    @routes.post("/<name>/_move_folder")
+    def move_folder(name: str) -> Response:
+        key, body = existing(name), _body(bodies.Move)
+        folder = check_folder(body.folder)
+        return _reply({"moved": found(store.move_folder(key, folder, check_folder(body.to)), key, folder)})
+
+    @routes.post("/<name>/_delete_folder")
+    def delete_folder(name: str) -> Response:
+        key, folder = existing(name), check_folder(_body(bodies.Folder).folder)
+        return _reply({"unfiled": found(store.delete_folder(key, folder), key, folder)})
+
+    @routes.post("/<name>/_threshold")
+    def set_threshold(name: str) -> Response:
+        key, body = mine(name), _body(bodies.SetThreshold)
+        store.set_threshold(key, None if body.threshold is None else Threshold(body.metric, body.threshold))
+        return _reply(DONE)
+
+    @routes.get("/<name>/_export")
+    def export(name: str) -> Response:
+        return json_response(sidecar.clusterer.run(_exported, store.load(existing(name))))
+
+    @routes.post("/<name>/_import")
+    def import_profile(name: str) -> Response:
+        key = mine(name)
+        entries, threshold = sidecar.clusterer.run(_imported, _json_body())
+        filed = store.add(key, entries)
+        if threshold:
+            store.set_threshold(key, threshold)
+        return _reply({"filed": filed})
+
+    @routes.post("/<name>/_bind")
+    def bind(name: str) -> Response:
+        key, index = existing(name), _body(bodies.Target).index
+        notice = bindings.bind(store, profiles.caller(current_call()), key, index)
+        time.sleep(FRESH_SECONDS)  # by then, every worker of every sidecar knows
+        return _reply({"index": index, "field": f"{ROOT}.{name}", "notice": notice})
+
+    @routes.post("/<name>/_unbind")
+    def unbind(name: str) -> Response:
+        key, index = mine(name), _body(bodies.Target).index
+        if not bindings.unbind(store, key, index):
+            hint = suggest(index, bound_to(key), "bound indices")
+            raise HttpError(404, "binding_not_found_exception", f"Profile [{key}] is not bound to [{index}]. {hint}")
+        time.sleep(FRESH_SECONDS)
+        return _reply(DONE)
+
+    @routes.post("/<name>/_apply")
+    def apply_batch(name: str) -> Response:
+        key, body, caller = mine(name), _body(bodies.Apply), profiles.caller(current_call())
+        learned = profiles.models.learned(key)
+        if body.cursor:
+            page = apply.resume(caller, body.cursor)
+        else:
+            apply.prepare(caller, body.index, key, bindings.stored(store))
+            page = apply.start(caller, body.index, body.size, body.slice, body.slices)
+        return _reply(
+            apply.step(caller, body.index, page, lambda w: profiles.models.run(learned, filed_sources, w, name))
+        )
+
+    @routes.post("/_erase")
+    def erase() -> Response:
+        # Done as the caller, so an operator is whoever the engine lets into the profile index.
+        as_operator = Store(profiles.caller(current_call()), sidecar.settings.profile_index)
+        return _reply({"erased": as_operator.erase(_body(bodies.Documents).docs)})
+
+    @routes.errorhandler(Unauthenticated)
+    def challenge(error: Unauthenticated) -> Response:
+        response = json_response(msgspec.json.encode(error.to_dict()), error.status)
+        response.headers.extend(error.challenges)
+        return response
+
+    return routes
+
+
+def _reply(value: Any) -> Response:
+    return json_response(msgspec.json.encode(value))
+
+
+def _json_body() -> bytes:
+    """Any web page can post a form to a sidecar on loopback, but not JSON."""
+    call = current_call()
+    if not call.headers.get("content-type", "").partition(";")[0].strip().lower().endswith(("/json", "+json")):
+        raise HttpError(406, "media_type_header_exception", "Send the body with Content-Type: application/json.")
+    return call.body()
+
+
+def _body(shape: type[T]) -> T:
+    return bodies.checked(parse_json(_json_body()), shape)
+
+
+def _exported(stored: bytes) -> bytes:
+    return msgspec.json.encode(opened(stored)[1])
+
+
+def _imported(body: bytes) -> tuple[list[Entry], Threshold | None]:
+    try:
+        export = msgspec.json.decode(body, type=Export)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This is not a profile: {error}. Send an export, or what Profile.save wrote.") from None
+    check_size(sum(map(bool, export.folders)))
+    entries = export.entries()
+    return [e for e in entries if e.folder] + [e for e in entries if not e.folder][:MAX_UNFILED], export.threshold
