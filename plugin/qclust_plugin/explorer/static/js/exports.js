@@ -1,7 +1,7 @@
 // Taking a tree away: as a file, or as the request that made it.
 
 import { ROOT, send } from "./api.js";
-import { byId, h } from "./dom.js";
+import { byId, h, number } from "./dom.js";
 import { ask, toast } from "./overlays.js";
 
 export function offerExports(view) {
@@ -14,9 +14,9 @@ export function offerExports(view) {
       byId("exports").hidePopover();
       toast("Preparing the export…");
       try {
-        const name = `${view.source.name.replace(/\.\w+$/, "")}-clusters.${item.value}`;
+        const name = `${view.state.file.replace(/\.\w+$/, "") || view.source.name}-clusters.${item.value}`;
         save(isCounted ? asJson(view.root.found) : await exported(view, item.value), name);
-        toast(`Exported ${name}`);
+        toast(`Exported ${name}${isCounted ? "" : sampleNote(view.root)}`);
       } catch (error) {
         toast(`The export failed. ${error.message}`);
       }
@@ -37,8 +37,9 @@ async function exported({ state, source, root, above }, format) {
       })
       .filter((cluster) => cluster.members.length);
   const other = root.children.filter((node) => node.isOther).flatMap(rows);
+  const steps = [source.name, state.q && `“${state.q}”`, ...above.map((node) => node.label)];
   const body = {
-    title: [source.name, state.q && `“${state.q}”`, ...above.map((node) => node.label)].filter(Boolean).join(" › "),
+    title: steps.filter(Boolean).join(" › ") + sampleNote(root),
     tree: { clusters: clusters(root.clusters), other, fields: root.fields },
     docs: hits.map((hit) => hit.doc),
     ids: hits.some((hit) => hit.id) ? hits.map((hit) => hit.id) : undefined,
@@ -46,6 +47,9 @@ async function exported({ state, source, root, above }, format) {
   };
   return format === "json" ? asJson(body) : (await send({ path: `_qclust/export?format=${format}`, body })).blob();
 }
+
+const sampleNote = ({ sampled, count }) =>
+  sampled < count ? ` (a sample of ${number(sampled)} of ${number(count)} hits)` : "";
 
 const asJson = (value) => new Blob([JSON.stringify(value, null, 2)], { type: "application/json" });
 

@@ -17,11 +17,13 @@ export function showHeading(view) {
   ]);
   const again = () => go({ within: [...state.within, node.key], at: "" });
   const found = root.records ? counted(root.clusters.length, "group") : counted(root.clusters.length, "cluster");
-  const notes = [root.problem && `These hits could not be clustered. ${root.problem}`, view.note, ...root.notes];
+  const notes = [whyNoClusters(root), view.note, ...root.notes];
+  const hadFocus = byId("results").contains(document.activeElement);
+  const title = h("h1", { dir: "auto", tabindex: -1, ...tint(node) }, node.folder && icon("folder"), here.label);
   fill(
     byId("heading"),
     steps.length > 0 && h("nav.crumbs", { "aria-label": "Breadcrumbs" }, crumbs),
-    h("h1", { dir: "auto", ...tint(node) }, node.folder && icon("folder"), here.label),
+    title,
     h(
       "div.about",
       tint(node),
@@ -39,7 +41,16 @@ export function showHeading(view) {
     ),
     notes.filter(Boolean).map((note) => h("p.note", { role: "status" }, icon("alert"), note)),
   );
+  if (hadFocus) title.focus(); // the link or button that led here is gone
   document.title = `${here.label} · ${source.name} · qclust`;
+}
+
+function whyNoClusters({ problem, clusters, count, records }) {
+  if (problem) return `These could not be clustered. ${problem}`;
+  if (clusters.length || count < 2) return null;
+  return records
+    ? "No two records are alike. Try a coarser cut or other fields."
+    : "No topics were found. Try other fields, or Records for names, addresses and log lines.";
 }
 
 /** Everything, then each cluster that was clustered again, then the path to the selected one. */

@@ -36,7 +36,7 @@ export class IndexSource {
     const options = {
       ...optionsOf(state),
       ...(state.sample && { sample_size: Number(state.sample) }),
-      ...(state.scope && { scope: state.scope }),
+      scope: state.scope || "sample", // whatever the index's default is, since it decides what a filter looks like
       ...(above.length && { query: wordsAbove(state, above) }),
     };
     const query = narrowed(
@@ -71,7 +71,9 @@ export class IndexSource {
 
   /** Some of a node's hits, best first. */
   hits(root, node, from, size, signal) {
-    return this.#search({ query: narrowed(root.query, node.filter ? [node.filter] : []), from, size }, signal);
+    // As a scoring clause, a filter that counts every match puts its cluster's clearest hits first.
+    const query = node.filter ? { bool: { must: [root.query, node.filter] } } : root.query;
+    return this.#search({ query, from, size }, signal);
   }
 
   /** The tree's hits, in the order of `members`. One that was deleted since is left out. */

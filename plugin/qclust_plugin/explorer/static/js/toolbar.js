@@ -43,14 +43,6 @@ export function startToolbar() {
     byId("query").focus();
     byId("query").select();
   });
-
-  const page = document.documentElement.style;
-  page.colorScheme = localStorage.getItem("qclust-theme") ?? "";
-  byId("theme").addEventListener("click", () => {
-    const isDark = page.colorScheme ? page.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-    page.colorScheme = isDark ? "light" : "dark";
-    localStorage.setItem("qclust-theme", page.colorScheme);
-  });
 }
 
 export function showOptions(state) {

@@ -44,7 +44,7 @@ const drawable = (node) => node.children.filter((child) => !(node.records && chi
 
 /** Yields each node that fits, with its place. `spare` is room for a parent's members that are in no child. */
 function* layOut(nodes, spare, box, depth) {
-  const counted = nodes.filter((node) => node.count);
+  const counted = nodes.filter((node) => node.count).sort((a, b) => b.count - a.count);
   const places = squarify([...counted.map((node) => node.count), ...(spare > 0 ? [spare] : [])], box);
   for (const [at, node] of counted.entries()) {
     const { x, y, width, height } = places[at];
@@ -67,7 +67,7 @@ function tileOf(node) {
     .join(" › ")} (${number(node.count)})`;
   const onclick = () => go({ at: node === selected ? node.parent.key : node.key });
   return h(
-    node.folder ? "div.tile.known" : "div.tile",
+    node.folder ? "div.tile.known" : node.isOther ? "div.tile.other" : "div.tile",
     { title, onclick, ...tint(node) },
     h("span.name", { dir: "auto" }, node.folder && icon("folder"), node.label),
     h("span.count", {}, number(node.count)),
