@@ -100,4 +100,5 @@ def count(
     by_key = {key: opened(found[row]) for key, row in rows.items()}
     for bucket in by_key.values():
         bucket["doc_count"] = msgspec.json.decode(bucket["doc_count"])
-    return Counts(by_key, total, page.shortfalls())
+    # OpenSearch may say that it ended early when it only stopped counting hits, which costs aggregations nothing.
+    return Counts(by_key, total, {key: note for key, note in page.shortfalls().items() if key != "terminated_early"})

@@ -19,11 +19,12 @@ class Scripted(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])) or b"{}")
         kind = (
             "sample" if body.get("track_total_hits") else "count" if "enclosing" in body.get("aggs", {}) else "search"
         )
         self.script["seen"].append((kind, body))
+        kind = "field_caps" if "_field_caps" in self.path else kind
         if "together" in self.script:
             self.script["together"].wait(20)
         status, reply = self.script.get(kind, (200, REPLY))
@@ -142,3 +143,15 @@ def test_a_click_in_a_vector_searchs_filter(sidecar, script):
     search(sidecar, "docs", knn=KNN | {"filter": {"term": {"_qclust": key}}})
     assert sample_of(script) == before
     assert "ids" in script["seen"][-1][1]["knn"]["filter"]["constant_score"]["filter"]
+
+
+def test_scope_all_never_passes_off_the_samples_counts(sidecar, script):
+    text = {"text": {"searchable": True}}
+    script |= {
+        "field_caps": (200, {"indices": ["docs"], "fields": {"title": text, "text": text}}),
+        "count": (429, BUSY),
+    }
+    reply = search(sidecar, "docs", query=JAGUAR, aggs={"topics": {"qclust": {"scope": "all"}}})
+    result = reply["aggregations"]["topics"]
+    assert (reply["hits"], result["error"]["reason"]) == (HITS, "queue is full")
+    assert (result["buckets"], result["other"]) == ([], {"doc_count": 30, "filter": {"match_all": {}}})

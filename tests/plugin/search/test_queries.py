@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from qclust_plugin.search.request.queries import ranks, sought
+from qclust_plugin.search.request.queries import ranks, sought, weighted
 from qclust_plugin.search.request.virtual import without_clicks
 
 CARS = {"match": {"text": "fast cars"}}
@@ -69,3 +69,9 @@ def test_which_queries_rank(query, expected):
 )
 def test_a_query_before_its_clicks(query, before):
     assert without_clicks(query) == before
+
+
+def test_the_words_of_a_buckets_filter_are_not_the_searchs():
+    topic = weighted([({"match_phrase": {"title": "sedan"}}, 80)], 40)
+    query = {"bool": {"must": {"match": {"text": "jaguar"}}, "filter": topic}}
+    assert sought({"query": query}) == ("jaguar", ["text"])

@@ -217,3 +217,12 @@ def test_with_source_off_stored_fields_are_read(sidecar, jungle, make_index):
         assert mixed["other"]["doc_count"] < 20
     body = {"aggs": {"t": {"qclust": {"fields": ["title"]}}}}
     assert "[_source] off" in refusal(sidecar, f"/{index}/_search", body)
+
+
+def test_comments_in_a_source_are_dropped(sidecar, engine, make_index):
+    index = make_index(jaguars(), MAPPINGS)
+    source = b'{"text": /* a "note" */ "jaguar car // dealer /* sedan */" // another\n}'
+    assert engine.request("PUT", f"/{index}/_doc/odd?refresh", source).status == 201
+    reply = search(sidecar, index, size=100, aggs={"topics": {"qclust": {}}})
+    assert {"text": "jaguar car // dealer /* sedan */"} in [hit["_source"] for hit in reply["hits"]["hits"]]
+    assert reply["aggregations"]["topics"]["sampled"] == 61

@@ -20,15 +20,15 @@ from qclust_plugin.search.scope.vocabulary import Rule, Vocabulary
 __all__ = ["Rule", "clause_budget", "rules_for"]
 
 ENGINE_CLAUSES = 1_024  # in one query, unless an operator has allowed more
-MAX_CLAUSES = 500  # in `other`, which holds every cluster's words
+OTHERS_SHARE = 0.52  # of those that the search leaves. All the buckets' filters together, rivals included, still fit.
 MIN_CLAUSES = 4  # for one cluster
 MIN_RECALL = 0.25  # queries that find fewer of their own members say nothing about the other matches
 
 
 def clause_budget(search: Any) -> int:
-    """The clauses that `other` may have. A search that already holds a bucket's filter leaves room for fewer."""
+    """The clauses for all clusters' words, which `other` holds. A bucket's filter in the search leaves fewer."""
     spent = len(re.findall(rb'"(?:match|match_phrase|term|wildcard)":', msgspec.json.encode(search)))
-    return max(min(MAX_CLAUSES, (ENGINE_CLAUSES - spent) // 2), 10 * MIN_CLAUSES)
+    return max(int(OTHERS_SHARE * (ENGINE_CLAUSES - spent)), 10 * MIN_CLAUSES)
 
 
 def rules_for(

@@ -29,6 +29,7 @@ class Condition(NamedTuple):
     term: Term
     holds: np.ndarray  # (documents,)
     is_pattern: bool = False  # on a keyword, where * stands for any text
+    written: str | None = None  # the word as all members write it between spaces, which any analyzer finds again
 
 
 def record_rules(vocabulary: Vocabulary, groups: list[np.ndarray], options: Options, budget: int) -> dict[int, Rule]:
@@ -36,10 +37,11 @@ def record_rules(vocabulary: Vocabulary, groups: list[np.ndarray], options: Opti
     steady = np.array([not (options.mask_digits and _DIGIT.search(term.text)) for term in vocabulary.terms], bool)
     frequency = by_term.sum(axis=0)
 
-    def condition(number: int) -> Condition:
+    def condition(number: int, written: dict[Target, dict[str, str]]) -> Condition:
         holds = np.zeros(by_term.shape[0], bool)
         holds[by_term.indices[by_term.indptr[number] : by_term.indptr[number + 1]]] = True
-        return Condition(vocabulary.terms[number], holds)
+        term = vocabulary.terms[number]
+        return Condition(term, holds, written=written[term.target].get(term.text.lower()))
 
     rules, seen = {}, set()
     for place, members in enumerate(groups):
@@ -48,7 +50,8 @@ def record_rules(vocabulary: Vocabulary, groups: list[np.ndarray], options: Opti
         enough = max(min(math.ceil(SHARED * len(members)), uses.max(initial=0)), len(members) / 2)
         numbers = np.flatnonzero(uses >= enough)
         numbers = np.sort(numbers[np.argsort(frequency[numbers], kind="stable")[:MAX_CANDIDATES]])
-        shared = [*map(condition, numbers)]
+        written = {target: _between_spaces(column, members) for target, column in vocabulary.values.items()}
+        shared = [condition(number, written) for number in numbers.tolist()]
         shared += _patterns(vocabulary, members, {each.term.target for each in shared}, options.mask_digits)
         if not (required := _required(shared, members, room)):
             continue
@@ -59,11 +62,11 @@ def record_rules(vocabulary: Vocabulary, groups: list[np.ndarray], options: Opti
             marks = vocabulary.holds[matched].sum(axis=0) * (steady & (uses == 0))
             if not marks.any():
                 break
-            excluded.append(condition(int(marks.argmax())))
+            excluded.append(condition(int(marks.argmax()), written))
             matched &= ~excluded[-1].holds
         query = _query(required, excluded, vocabulary, members)
-        if (written := msgspec.json.encode(query)) not in seen:  # groups may differ only in what no query can see
-            seen.add(written)
+        if (encoded := msgspec.json.encode(query)) not in seen:  # groups may differ only in what no query can see
+            seen.add(encoded)
             rules[place] = Rule(query, query, matched)
             budget -= _cost(required + excluded)
     return rules
@@ -80,9 +83,13 @@ def _required(shared: list[Condition], members: np.ndarray, room: int) -> list[C
     strangers = np.ones(holds.shape[1], bool)
     strangers[members] = False
     complete = holds[:, members].all(axis=1)
+    # A word cut out of "size=12" is a last resort, since not every analyzer cuts there.
+    safe = np.array([bool(each.written) or not each.term.target.analyzed for each in shared])
+    safe |= (safe & in_message).sum() < 2
     chosen: list[int] = []
     while True:
-        gains = (~holds[:, strangers]).sum(axis=1) + 0.5 * (in_message & (complete | (not chosen)))
+        kept_out = (~holds[:, strangers]).sum(axis=1) * np.where(safe, len(strangers), 1)
+        gains = kept_out + 0.5 * (safe & in_message & (complete | (not chosen)))
         gains[chosen] = 0
         best = int(gains.argmax())
         if not gains[best] or _cost([shared[number] for number in [*chosen, best]]) > room:
@@ -122,24 +129,22 @@ def _pattern(values: list[str], mask_digits: bool) -> str | None:
 def _query(required: list[Condition], excluded: list[Condition], vocabulary: Vocabulary, members: np.ndarray) -> Json:
     clauses: list[Json] = []
     words: dict[Target, list[str]] = {}
-    for (target, text), _, is_pattern in required:
+    for (target, text), _, is_pattern, written in required:
         if is_pattern:
             clauses.append(target.reach({"wildcard": {target.name: re.sub(r"[?\\]", r"\\\g<0>", text)}}))
         elif target.analyzed:
-            words.setdefault(target, []).append(text)
+            words.setdefault(target, []).append(written or text)
         else:
             clauses.append(Term(target, text).query())
     for target, texts in words.items():
-        values = [vocabulary.values[target][row] for row in members]
-        written = _as_written(texts, values)
+        apart = target.nested and any(vocabulary.values[target][row][1:] for row in members)
         # Together, so that the analyzer may drop a stop word. But each may be in another nested object.
-        for text in written if target.nested and any(strings[1:] for strings in values) else [" ".join(written)]:
+        for text in texts if apart else [" ".join(texts)]:
             clauses.append(target.reach({"match": {target.name: {"query": text, "operator": "and"}}}))
     return {"bool": {"filter": clauses} | ({"must_not": [each.term.query() for each in excluded]} if excluded else {})}
 
 
-def _as_written(words: list[str], values: list[list[str]]) -> list[str]:
-    """With the case and punctuation that all members give them, which a whitespace analyzer keeps."""
-    chunks = sorted(set.intersection(*(set(chunks_in(strings)) for strings in values)))
-    written = {found[0].lower(): chunk for chunk in chunks if len(found := words_in(chunk)) == 1}
-    return [written.get(word.lower(), word) for word in words]
+def _between_spaces(column: list[list[str]], members: np.ndarray) -> dict[str, str]:
+    """The words that stand alone in every member, each with the case and punctuation that they all give it."""
+    chunks = sorted(set.intersection(*(set(chunks_in(column[row])) for row in members)))
+    return {found[0].lower(): chunk for chunk in chunks if len(found := words_in(chunk)) == 1}

@@ -7,10 +7,9 @@ from qclust import Options
 from qclust.text import languages
 from qclust_plugin.search.request.queries import Json, any_of, weighted
 from qclust_plugin.search.scope.vocabulary import Rule, Term, Vocabulary, words_in
-from qclust_plugin.search.scope.weights import fit, rivals
+from qclust_plugin.search.scope.weights import Model, fit
 
 MIN_FORM_SHARE = 0.25  # of its stem's uses, for a form of a word to be worth a clause
-RIVALS_SHARE = 0.8  # of the budget. Each rival is one more query for the engine to run.
 
 
 def topic_rules(vocabulary: Vocabulary, clusters: list[np.ndarray], options: Options, budget: int) -> dict[int, Rule]:
@@ -22,18 +21,14 @@ def topic_rules(vocabulary: Vocabulary, clusters: list[np.ndarray], options: Opt
     holds = vocabulary.holds @ csr_array(spelled, shape=(len(features), len(vocabulary.terms))).T
     models = fit(holds.tocsc().astype(np.int32), costs, clusters, budget)
 
-    def any_form(feature: int) -> Json:
-        return any_of([vocabulary.terms[form].query() for form in features[feature]])
+    def query(model: Model, first: int | None = None) -> Json:
+        words = (any_of([vocabulary.terms[form].query() for form in features[each]]) for each in model.features[:first])
+        return weighted(zip(words, model.weights[:first].tolist(), strict=True), model.threshold)
 
-    claims = {
-        place: weighted(zip(map(any_form, model.features), model.weights.tolist(), strict=True), model.threshold)
-        for place, model in models.items()
-    }
     rules = {}
-    for place, others in rivals(models, clusters, int(RIVALS_SHARE * budget)).items():
-        claim, taken = claims[place], np.any([models[other].matched for other in others], axis=0)
-        query = {"bool": {"filter": claim, "must_not": [claims[other] for other in others]}} if others else claim
-        rules[place] = Rule(query, claim, models[place].matched & ~taken)
+    for place, model in models.items():
+        claim, rivals = query(model), [query(models[rival], models[rival].core) for rival in model.rivals]
+        rules[place] = Rule({"bool": {"filter": claim, "must_not": rivals}} if rivals else claim, claim, model.matched)
     return rules
 
 

@@ -1,5 +1,9 @@
-"""Small linear models of clusters: a few weighted features, and the score from which a document belongs."""
+"""Small linear models of clusters: a few weighted features, and the score from which a document belongs.
 
+A feature's cost is the number of clauses that it takes in a query.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,75 +11,105 @@ from scipy.sparse import csc_array
 
 PRIOR = 4  # imagined documents that hold a feature by chance, so that one seen twice isn't trusted fully
 SHARPNESS = 1.5  # how much a feature's precision counts in choosing it, against the members that it finds
-RECALL_WEIGHT = 2  # F's β². Features chosen on the sample find fewer members outside it.
+MIN_LIFT = 0.05
 MAX_FEATURES = 80
-MAX_OVERLAP = 0.08  # the share of the sample that may stay in several clusters
-MAX_RIVALS = 3
+RECALL_WEIGHTS = np.geomspace(5, 1, 14)  # F's β², generous since features find fewer members unseen
+MAX_OVERLAP = 0.1  # the share of the sample that may be in several clusters
+MEMBER_LOSS = 0.4  # to a cluster of average size, where one overlap less gains 1
+CORE_SHARE = 0.4  # of a model's features
+RIVALS_SHARE = 0.85  # of the budget, once more, for the rivals' cores
 
 
 class Model(NamedTuple):
-    features: np.ndarray  # columns, heaviest first
+    features: np.ndarray  # columns, most useful first
     weights: np.ndarray  # whole numbers up to 100, so that the engine's sums are exact
     threshold: int
-    cost: int
-    matched: np.ndarray  # (documents,) whether each one's score reaches the threshold
+    core: int  # a document that reaches the threshold on this many first features surely belongs
+    rivals: list[int]  # the clusters to which it leaves the documents that are surely theirs
+    matched: np.ndarray  # (documents,) whether each one is in its cluster after that
 
 
 def fit(holds: csc_array, costs: np.ndarray, clusters: list[np.ndarray], budget: int) -> dict[int, Model]:
-    """A model for each cluster that has features of its own, by its place. Their costs add up to `budget` at most."""
-    sizes = np.array([len(members) for members in clusters])
-    # A large cluster has more matches to find, and a wider vocabulary.
-    shares = 2 + (budget - 2 * len(clusters)) * sizes**0.75 / (sizes**0.75).sum()
-    frequency = holds.sum(axis=0)
-    models = {}
+    """A model for each cluster that has features of its own, by its place. `holds` is (documents, features) of 0 and 1.
+
+    The thresholds are the lowest that keep the overlap small.
+    """
+    inside = np.zeros((len(clusters), holds.shape[0]), bool)
     for place, members in enumerate(clusters):
-        inside = np.zeros(holds.shape[0], np.int32)
-        inside[members] = 1
-        found, chance = inside @ holds, len(members) / (len(inside) + 1)
-        # How far a feature lifts the odds of membership: 0 for one that tells nothing, 1 for one that proves it.
-        lift = np.maximum((found + PRIOR * chance) / (frequency + PRIOR) - chance, 0) / (1 - chance)
-        gain = (found - 1) * lift**SHARPNESS / np.sqrt(costs) * (lift > 0.05)
-        best = np.argsort(-gain, kind="stable")[:MAX_FEATURES]
-        best = best[(gain[best] > 0) & (costs[best].cumsum() <= shares[place])]
-        if len(best):
-            best = best[np.argsort(-lift[best], kind="stable")]
-            weights = np.rint(100 * lift[best]).astype(np.int32)
-            scores = holds[:, best] @ weights
-            threshold = _threshold(scores, inside)
-            models[place] = Model(best, weights, threshold, int(costs[best].sum()), scores >= threshold)
-    return models
+        inside[place, members] = True
+    needs = inside.sum(axis=1) ** 0.75  # a large cluster has more matches to find, and a wider vocabulary
+    shares = 2 + (budget - 2 * len(clusters)) * needs / needs.sum()
+    frequency = holds.sum(axis=0)
+    chosen = [_choose(row @ holds, frequency, costs, row, share) for row, share in zip(inside, shares, strict=True)]
+    places = [place for place, (features, _) in enumerate(chosen) if len(features)]
+    if not places:
+        return {}
+    chosen, inside = [chosen[place] for place in places], inside[places]
+    cores = [math.ceil(CORE_SHARE * len(features)) for features, _ in chosen]
+    firsts = [(features[:core], weights[:core]) for (features, weights), core in zip(chosen, cores, strict=True)]
+    scores, core_scores = (np.array([holds[:, each] @ weights for each, weights in part]) for part in (chosen, firsts))
+    core_costs = np.array([costs[features].sum() for features, _ in firsts])
+
+    for recall_weight in RECALL_WEIGHTS:
+        thresholds = [_threshold(row, members, recall_weight) for row, members in zip(scores, inside, strict=True)]
+        claimed, sure = scores >= np.c_[thresholds], core_scores >= np.c_[thresholds]
+        yields, matched = _settle(claimed, sure, inside, core_costs, RIVALS_SHARE * budget)
+        if _overlap(matched) <= MAX_OVERLAP:
+            break
+    rivals = [[places[rival] for rival in row.nonzero()[0]] for row in yields]
+    return {
+        place: Model(*chosen[row], thresholds[row], cores[row], rivals[row], matched[row])
+        for row, place in enumerate(places)
+    }
 
 
-def _threshold(scores: np.ndarray, inside: np.ndarray) -> int:
-    """The one with the best F on the sample, halfway down to the next score."""
+def _choose(
+    found: np.ndarray, frequency: np.ndarray, costs: np.ndarray, inside: np.ndarray, budget: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """One cluster's features and their weights, given how many of its members and of all documents hold each."""
+    chance = inside.sum() / (len(inside) + 1)
+    # From 0 for a feature that says nothing about membership, to 1 for one that proves it.
+    lift = np.maximum((found + PRIOR * chance) / (frequency + PRIOR) - chance, 0) / (1 - chance)
+    gain = (found - 1) * lift**SHARPNESS / np.sqrt(costs) * (lift >= MIN_LIFT)
+    best = np.flatnonzero(gain > 0)
+    best = best[np.argsort(-gain[best], kind="stable")[:MAX_FEATURES]]
+    best = best[costs[best].cumsum() <= budget]
+    return best, np.rint(100 * lift[best]).astype(np.int32)
+
+
+def _threshold(scores: np.ndarray, inside: np.ndarray, recall_weight: float) -> int:
+    """The one with the best F on the sample, moved halfway down to the next score."""
     levels, level = np.unique(scores, return_inverse=True)
     taken, right = (np.bincount(level, counted)[::-1].cumsum()[::-1] for counted in (None, inside))
-    best = np.argmax((levels > 0) * right / (taken + RECALL_WEIGHT * inside.sum()))
+    best = np.argmax((levels > 0) * right / (taken + recall_weight * inside.sum()))
     return int(levels[best] + (levels[best - 1] if best else 0) + 1) // 2
 
 
-def rivals(models: dict[int, Model], clusters: list[np.ndarray], budget: int) -> dict[int, list[int]]:
-    """For each model, those to which it leaves the documents that both match, at a cost of `budget` at most.
+def _settle(
+    claimed: np.ndarray, sure: np.ndarray, inside: np.ndarray, costs: np.ndarray, budget: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which model yields the documents that which other is `sure` of, and the documents that each then keeps.
 
-    A model yields only to more precise ones, so a document that any model matches always keeps a cluster.
+    Models never yield in a circle, so a document that any of them claims always keeps a cluster.
     """
-    places = sorted(
-        models, key=lambda place: -models[place].matched[clusters[place]].sum() / models[place].matched.sum()
-    )
-    claimed = np.array([models[place].matched for place in places], np.float32)
-    costs = np.array([models[place].cost for place in places])
-    worth = np.ones_like(claimed)  # of giving a document up: one overlap less, but a loss if it's a member
-    for row, place in enumerate(places):
-        worth[row, clusters[place]] = -1
-    kept, chosen = claimed.copy(), np.zeros((len(places), len(places)), bool)
-    gains = (kept * worth) @ claimed.T
-    while places and (kept.sum(axis=0) > 1).mean() > MAX_OVERLAP:
-        allowed = np.tri(len(places), k=-1) * (costs <= budget) * (chosen.sum(axis=1) < MAX_RIVALS)[:, None]
-        row, rival = np.unravel_index(np.argmax(gains * allowed), gains.shape)
-        if gains[row, rival] * allowed[row, rival] <= 0:
+    sizes = inside.sum(axis=1, keepdims=True)
+    # Giving a document up is one overlap less. But if it's a member it's a loss, most of all to a main topic.
+    worth = np.where(inside, -MEMBER_LOSS * sizes / sizes.mean(), 1)
+    kept, taken = claimed.copy(), sure.astype(float)
+    gains = (kept * worth) @ taken.T
+    yields, leads_to = np.zeros(gains.shape, bool), np.eye(len(gains), dtype=bool)
+    while _overlap(kept) > MAX_OVERLAP / 2:
+        offers = gains * (~leads_to.T & (costs <= budget))
+        row, rival = np.unravel_index(offers.argmax(), offers.shape)
+        if offers[row, rival] <= 0:
             break
-        chosen[row, rival] = True
-        kept[row] *= 1 - claimed[rival]
-        gains[row] = claimed @ (kept[row] * worth[row])
+        yields[row, rival] = True
+        leads_to |= np.outer(leads_to[:, row], leads_to[rival])
+        kept[row] &= ~sure[rival]
+        gains[row] = taken @ (kept[row] * worth[row])
         budget -= costs[rival]
-    return {place: [places[rival] for rival in chosen[row].nonzero()[0]] for row, place in enumerate(places)}
+    return yields, kept
+
+
+def _overlap(matched: np.ndarray) -> float:
+    return (matched.sum(axis=0) > 1).mean()
