@@ -14,15 +14,14 @@ def extract(space: Space, node: Dendrogram, options: Options, depth: int = 0) ->
     if depth == options.max_depth or len(node) < (2 if depth else 1):
         return []
     parts = _largest(space, _parts(space, node, options, depth), options)
-    if (
-        depth
-        and parts
-        and space.copies[parts[0].points].sum() > (1 - MIN_SIZE_DIFFERENCE) * space.copies[node.points].sum()
-    ):
-        # Such a child would add a level and say nothing, so its own children take its place.
-        return extract(space, parts[0], options, depth) if len(parts[0]) < len(node) else []
-    if depth and len(parts) < 2:
-        return []
+    if depth and parts:
+        if len(parts[0]) == len(node):
+            return []
+        if space.levels_must_help:
+            if space.copies[parts[0].points].sum() > (1 - MIN_SIZE_DIFFERENCE) * space.copies[node.points].sum():
+                return extract(space, parts[0], options, depth)  # nearly its parent, so its children take its place
+            if len(parts) == 1:
+                return []
     return [Group(part.points, extract(space, part, options, depth + 1)) for part in parts]
 
 

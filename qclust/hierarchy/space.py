@@ -31,6 +31,8 @@ class Space(ABC):
     fields: list[str]  # the fields that were read
     point_of: np.ndarray  # (documents,) each one's point, or -1 where there is nothing to compare
     max_clusters: int | None = None  # at each level, unless the option says otherwise
+    granularity = 1.0  # the p of `split` below the top level, for a metric that cuts by the paper's rule
+    levels_must_help = True  # no only child, and none that is nearly its parent
 
     @abstractmethod
     def dendrogram(self) -> Dendrogram:

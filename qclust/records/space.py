@@ -29,6 +29,8 @@ METRICS: dict[str, type[Metric]] = {
 
 
 class RecordSpace(Space):
+    levels_must_help = False  # even one set of duplicates in a broad group is worth showing
+
     def __init__(self, docs: Sequence[Document], options: Options) -> None:
         if options.vector_field:
             raise InputError(f"Option [vector_field] needs the cosine metric. Remove it, or remove [{options.metric}].")

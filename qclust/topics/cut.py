@@ -7,7 +7,7 @@ import numpy as np
 from qclust.topics.similarity import Similarity
 
 # The level is a linear blend of three signs of how alike two documents on one topic are in this list.
-BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.14, 0.28, 0.1, 0.075
+BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.155, 0.21, 0.18, 0.09
 TYPICAL_TERMS = 16  # distinct terms in a web snippet
 NEAR_MISS = 1.1  # times the level; a point joins a cluster whose centre is at least this near
 

@@ -11,7 +11,7 @@ from qclust.text.vectors import embed, unit
 
 MEANING_SHARE = 0.4  # of the cosine in an English list. The vectors are English, and add nothing to other languages.
 CENTRING = 0.3  # more would tear one dominant sense apart
-STORED_CENTRING = 0.8
+STORED_BASELINE = 0.025  # the cosine that unrelated stored vectors are left with
 IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
 LONE_TERM = 0.4  # a term in one document can match nothing, and would only shorten that document's cosines
 SAYING_POWER = 0.7
@@ -71,8 +71,7 @@ def features(analysis: Analysis, stored: np.ndarray | None = None) -> Features:
         weights[analysis.shape[analysis.first] & SOUND > 0] = SOUND_WEIGHT
         pairs, terms_each = _pairs(analysis), terms_each * (1 - analysis.tokens.unspaced.mean() / 2)
         bags, weights = hstack([bags, pairs], format="csr"), np.concatenate([weights, np.ones(pairs.shape[1])])
-    # Each model has a likeness of its own that all its embeddings share.
-    stored = None if stored is None else centred(stored, STORED_CENTRING)
+    stored = None if stored is None else _levelled(stored)
     return Features(tf_idf(bags, weights), meaning, english * MEANING_SHARE, stored, terms_each)
 
 
@@ -94,6 +93,15 @@ def centred(vectors: np.ndarray, by: float) -> np.ndarray:
     # A few documents' mean is mostly themselves, and taking it away would push like ones apart.
     mean = vectors.sum(axis=0) * np.float32(by / (present.sum() + 3))
     return unit(vectors - present[:, None] * mean)
+
+
+def _levelled(stored: np.ndarray) -> np.ndarray:
+    """Embeddings with their model's baseline taken away: unrelated texts score 0.1 in one model and 0.8 in another."""
+    present = unit(stored[stored.any(axis=1)])
+    mean = present.sum(axis=0) / max(len(present), 1)
+    baseline = max(float(mean @ mean), 1e-6)
+    kept = np.sqrt(max(STORED_BASELINE * (1 - baseline), 1e-4) / baseline)
+    return unit(unit(stored) - stored.any(axis=1, keepdims=True) * mean * np.float32(max(1 - kept, 0)))
 
 
 def _pairs(analysis: Analysis) -> csr_array:

@@ -25,12 +25,10 @@ from qclust.tree import Cluster
 MAX_DOCUMENTS = 100_000
 SMALLEST_SPLIT = 8  # points; a reader takes in fewer at a glance
 SMALLEST_CHILD = 0.05  # of its parent
-GRANULARITY = 1.0  # below the top level
 
 
 class TopicSpace(Space):
     max_clusters = 20
-    granularity = GRANULARITY
 
     def __init__(self, docs: Sequence[Document], options: Options, hints: Hints | None = None) -> None:
         if len(docs) > MAX_DOCUMENTS:

@@ -42,7 +42,8 @@ def check_level(clusters, allowed, given, depth):
         assert found.label.strip()
         assert len(found.members) == len(found.likeness) >= given.get("min_cluster_size", 2)
         assert all(0 <= like <= 1 for like in found.likeness)
-        assert len(found.children) != 1
+        assert len(found.children) != 1 or given.get("metric", "cosine") != "cosine"
+        assert all(len(child.members) < len(found.members) for child in found.children)
         check_level(found.children, set(found.members), given, depth + 1)
 
 

@@ -61,6 +61,9 @@ def test_a_looser_threshold_gives_broad_groups_with_the_duplicates_inside():
     assert [sorted(child.members) for child in broad.children] == [[0, 1, 2, 3, 4], [5, 6]]
     assert tree.other == [7]
 
+    [broad] = qclust.cluster([*SPELLINGS, other[0]], metric="qgram", threshold=0.85).clusters
+    assert [sorted(child.members) for child in broad.children] == [[0, 1, 2, 3, 4]]
+
 
 @pytest.mark.parametrize(("linkage", "expected"), [("single", [[0, 1, 2]]), ("complete", [[0, 1]])])
 def test_linkage(linkage, expected):

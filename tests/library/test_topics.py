@@ -45,7 +45,7 @@ def test_senses_are_found_and_named_as_a_person_would():
     tree = qclust.cluster([*JAGUAR, "Jaguar: a recipe for lemon cake"], query="jaguar")
     assert groups(tree) == GROUPS
     assert [found.label for found in tree.clusters] == ["Car dealers", "Rain forest", "Mac OS X"]
-    assert "sedan" in tree.clusters[0].terms
+    assert "Jaguar sedan" in tree.clusters[0].terms
     assert tree.other == [12]
 
 
