@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 import qclust
-from qclust_plugin import metrics
+from qclust_plugin import metrics, openapi
 from qclust_plugin.errors import EngineError, HttpError, bad_request
 from qclust_plugin.explorer.routes import explorer_routes
 from qclust_plugin.messages import parse_json
@@ -46,6 +46,10 @@ def create_api(sidecar: Sidecar) -> Flask:
     @api.get("/_qclust/metrics")
     def scrape() -> Response:
         return Response(metrics.exposition(), content_type=CONTENT_TYPE_LATEST)
+
+    @api.get("/_qclust/openapi.json")
+    def describe() -> Response:
+        return json_response(msgspec.json.encode(openapi.description(qclust_version)))
 
     @api.errorhandler(HTTPException)
     def no_route(error: HTTPException) -> Response:
