@@ -26,8 +26,9 @@ class Classifier:
         classes = sorted({folder for folder in folders if folder})
         filed = (np.array([folders[row] or "" for row in rows])[:, None] == np.array(classes)).astype(np.float32)
         self.vocabulary, vectors = Vocabulary.learn([docs[row] for row in rows], options, learning.background(filed))
-        amounts, self.offsets = learning.learn(vectors.products(), filed)
+        amounts, outside = learning.learn(vectors.products(), filed)
         self.weights = vectors.combine(amounts)
+        self.weights.offsets[-1] += outside
         self.folders = with_ancestors(classes)
         self.within = membership(classes, self.folders)
 
@@ -37,7 +38,7 @@ class Classifier:
         for start in range(0, len(docs), DOCUMENTS_AT_ONCE):
             rows = slice(start, start + DOCUMENTS_AT_ONCE)
             vectors = self.vocabulary.vectors(docs[rows])
-            direct = softmax((self.weights.score(vectors) + self.offsets) / TEMPERATURE, axis=1)[:, :-1]
+            direct = softmax(self.weights.score(vectors) / TEMPERATURE, axis=1)[:, :-1]
             chances[rows] = direct @ self.within * (np.diff(vectors.words.indptr)[:, None] > 0)
         return chances
 
@@ -45,7 +46,8 @@ class Classifier:
         """For each document, the deepest folder that is likely."""
         depths = np.array([folder.count("/") for folder in self.folders])
         merit = np.where(chances > LIKELY, depths + chances, 0)
-        return [self.folders[row.argmax()] if row.any() else None for row in merit]
+        best = zip(merit.argmax(axis=1).tolist(), merit.any(axis=1).tolist(), strict=True)
+        return [self.folders[column] if likely else None for column, likely in best]
 
 
 def _chosen(folders: Sequence[str | None]) -> list[int]:

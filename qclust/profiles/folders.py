@@ -1,5 +1,6 @@
 """Folder names: paths such as "sport/hockey"."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -10,6 +11,7 @@ from scipy.sparse import csr_array
 
 from qclust.errors import InputError
 
+MAX_FOLDERS = 1_000
 MAX_LEVELS = 10
 MAX_LENGTH = 256
 
@@ -23,9 +25,13 @@ def check_folder(name: object) -> str:
     parts = [" ".join(part.split()) for part in unicodedata.normalize("NFC", name).strip().strip("/").split("/")]
     folder = "/".join(parts)
     if len(parts) > MAX_LEVELS or len(folder) > MAX_LENGTH:
-        raise InputError(f"A folder has at most {MAX_LEVELS} levels and {MAX_LENGTH} characters: {name[:80]!r} has more.")
+        raise InputError(
+            f"A folder has at most {MAX_LEVELS} levels and {MAX_LENGTH} characters: {name[:80]!r} has more."
+        )
     if not all(parts) or _UNPRINTABLE.search(folder):
-        raise InputError(f"Folder {name!r} has an empty level or a control character. Give a path such as sport/hockey.")
+        raise InputError(
+            f"Folder {name!r} has an empty level or a control character. Give a path such as sport/hockey."
+        )
     return folder
 
 
@@ -33,10 +39,23 @@ def check_folders(folders: Iterable[str | None], documents: int) -> list[str | N
     """A tidy name for each document, or None where the name is None or blank."""
     if isinstance(folders, str | bytes) or not isinstance(folders, Iterable):
         raise InputError(f"Folders come as a list with one for each document, not as one {type(folders).__name__}.")
-    checked = [None if name is None or not str(name).strip() else check_folder(name) for name in folders]
+    checked = [None if _is_blank(name) else check_folder(name) for name in folders]
     if len(checked) != documents:
-        raise InputError(f"There are {documents} documents but {len(checked)} folders. Give None where one isn't filed.")
+        raise InputError(
+            f"There are {documents} documents but {len(checked)} folders. Give None where one isn't filed."
+        )
+    if len(set(checked) - {None}) > MAX_FOLDERS:
+        raise InputError(
+            f"Documents can be filed in at most {MAX_FOLDERS:,} folders. Merge some, or split the profile."
+        )
     return checked
+
+
+def _is_blank(name: object) -> bool:
+    """NaN is how a data frame leaves a cell empty."""
+    return (
+        name is None or (isinstance(name, float) and math.isnan(name)) or (isinstance(name, str) and not name.strip())
+    )
 
 
 def ancestry(folder: str | None) -> list[str]:

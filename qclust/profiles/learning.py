@@ -11,61 +11,63 @@ from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
 SMALLEST_SAMPLE = 50  # unfiled documents; fewer have no neighbourhoods to speak of
-FEW = 20  # documents outside the largest folder, at which what texts have in common is half known
+FEW = 20  # documents, from which half as much is known as from many
 
 NEIGHBOURS = 10
 NEAR, FAR = (0.6, 3), (0.9, 6)  # the share of a score that the neighbours give, and in how many steps
-DOUBT = 0.22  # the softmax's temperature
+DOUBT, EDGE = 0.22, 0.05  # how softly a document is given its folder, and is put inside or outside
+SECOND_CHOICES = 0.2  # what they add to being inside: a document between two folders is not outside both
 
-# A document is inside the folders when both its neighbourhood and it score well, each as a share of a member's score.
-NEIGHBOURHOOD_INSIDE, ITSELF_INSIDE, EDGE = 0.62, 0.17, 0.05
+# Bars, as shares of a member's score. Where there are two, the second is added in so far as examples are few.
+NEIGHBOURHOOD_BAR = 0.62
+DOCUMENT_BAR = 0.17, 0.5
 OUTSIDE = 0.2  # the score of "no folder", before what the sample adds
-OUTSIDE_UNSAMPLED, OUTSIDE_UNINFORMED = 0.2, 0.7  # the same with no sample, and what having few filings adds
-LEAST_COHESION, USUAL_COHESION = 0.025, 0.08
-BLIND=.04
-PW=.5
-IF=0.5
-IFEW=20
-OVERFIT = 0.7  # a new member's score against one that was learned from
-SUMW = 0.2
-NW = 1.0
+OUTSIDE_WITHOUT_SAMPLE = 0.2, 0.7
+
+OVERFIT = 0.7  # a new member's score against that of one that was learned from
+USUAL_COHESION = 0.08  # the cosine of two documents in one folder
+LEAST_COHESION = 0.025, 0.04
 
 
 def background(filed: np.ndarray) -> float:
-    """From 0 to 1, how well the documents show what texts have in common. One folder's can't."""
+    """From 0 to 1, how well the documents show what all texts have in common. One folder's can't."""
     others = len(filed) - filed.sum(axis=0).max()
     return float(others / (others + FEW))
 
 
-def learn(products: np.ndarray, filed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def learn(products: np.ndarray, filed: np.ndarray) -> tuple[np.ndarray, float]:
     """Linear models for the folders and, in a last column, for "no folder". A typical member scores about 1.
 
-    `products` is (documents, documents), and `filed` is (documents, folders) with a 1 for each filing, filed rows first.
-    Each model is a weighted sum of the documents, (documents, folders + 1), and an offset, (folders + 1,).
+    `products` is (documents, documents). `filed` is (documents, folders), with a 1 for each filing, filed rows first.
+    Returns each model as a weighted sum of the documents, (documents, folders + 1), and the last one's offset.
     """
-    count = int(filed.sum())
+    count, blindness = int(filed.sum()), 1 - background(filed)
     seed = _ridge(products[:count, :count], filed[:count])
-    expected = _expected_score(products[:count, :count], filed[:count], 1 - background(filed))
-    amounts, offsets = np.zeros((len(filed), filed.shape[1] + 1), np.float32), np.zeros(filed.shape[1] + 1)
+    expected = _expected_score(products[:count, :count], filed[:count], _bar(LEAST_COHESION, blindness))
     if len(filed) - count < SMALLEST_SAMPLE:
-        amounts[:count, :-1] = seed / expected
-        offsets[-1] = OUTSIDE_UNSAMPLED + OUTSIDE_UNINFORMED * (1 - background(filed)) ** PW
-        return amounts, offsets
+        return np.pad(seed / expected, [(0, len(filed) - count), (0, 1)]), _bar(OUTSIDE_WITHOUT_SAMPLE, blindness**0.5)
 
-    graph = _neighbours(products)
-    scores = _spread(graph, products[:, :count] @ seed, *NEAR)
-    neighbourhood = _spread(graph, (1 - SUMW) * scores.max(axis=1) + SUMW * scores.clip(0).sum(axis=1), *FAR)
-    inside = expit((neighbourhood / _level(neighbourhood[count:], 2) - NEIGHBOURHOOD_INSIDE) / EDGE)
-    inside *= expit(((scores / expected).max(axis=1) - ITSELF_INSIDE - IF * IFEW / (IFEW + count)) / EDGE)
-    targets = softmax(scores / _evened(_level(scores[count:], 1)) / DOUBT, axis=1) * inside[:, None]
+    targets = _label_sample(_neighbours(products), products[:, :count] @ seed, expected, count)
     targets[:count] = filed[:count]
-
     outside = 1 - targets.sum(axis=1)
-    amounts[:] = _ridge(products, np.column_stack([targets, outside - outside.mean()]))
+    amounts = _ridge(products, np.column_stack([targets, outside - outside.mean()]))
     amounts[:, :-1] /= OVERFIT * _evened(_level(targets - amounts[:, :-1], 1))
-    amounts[:, -1] *= NW
-    offsets[-1] = OUTSIDE + NW * outside.mean()
-    return amounts, offsets
+    return amounts, OUTSIDE + float(outside.mean())
+
+
+def _label_sample(graph: csr_array, own: np.ndarray, expected: np.ndarray, filings: int) -> np.ndarray:
+    """(documents, folders) chances, from each one's own scores and its neighbours'. What a row lacks of 1 is outside."""
+    scores = _spread(graph, own, *NEAR)
+    fit = (1 - SECOND_CHOICES) * scores.max(axis=1) + SECOND_CHOICES * scores.clip(0).sum(axis=1)
+    neighbourhood = _spread(graph, fit, *FAR)
+    # The first test is relative to the sample. The second is for when the sample holds no member at all.
+    inside = expit((neighbourhood / _level(neighbourhood[filings:], 2) - NEIGHBOURHOOD_BAR) / EDGE)
+    inside *= expit(((scores / expected).max(axis=1) - _bar(DOCUMENT_BAR, FEW / (FEW + filings))) / EDGE)
+    return softmax(scores / _evened(_level(scores[filings:], 1)) / DOUBT, axis=1) * inside[:, None]
+
+
+def _bar(parts: tuple[float, float], ignorance: float) -> float:
+    return parts[0] + parts[1] * ignorance
 
 
 def _ridge(products: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -75,11 +77,11 @@ def _ridge(products: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return cho_solve(cho_factor(penalised.T, overwrite_a=True, check_finite=False), targets.astype(np.float32))
 
 
-def _expected_score(products: np.ndarray, filed: np.ndarray, blindness: float) -> np.ndarray:
+def _expected_score(products: np.ndarray, filed: np.ndarray, least_cohesion: float) -> np.ndarray:
     """What ridge regression would give a new member of each folder, if all its members were equally alike."""
     sizes = filed.sum(axis=0)
     among = ((products @ filed) * filed).sum(axis=0) - products.diagonal() @ filed
-    cohesion = np.maximum((among / sizes + USUAL_COHESION) / sizes, LEAST_COHESION + BLIND * blindness)
+    cohesion = np.maximum((among / sizes + USUAL_COHESION) / sizes, least_cohesion)
     return _evened(sizes * cohesion / (2 + (sizes - 1) * cohesion))
 
 

@@ -21,7 +21,7 @@ from qclust.text.vectors import unit
 
 FORMAT = 1
 MAX_UNFILED = 2_000
-FOLDER_SHARE = 0.2  # of the cosine, between documents that are sure of their folders
+FOLDER_SHARE = 0.1  # of the cosine, between documents that are sure of their folders
 
 
 class Threshold(TypedDict):
@@ -46,7 +46,9 @@ class Profile:
     def __init__(self, stored: _Stored) -> None:
         self._stored = stored
         self._options = reading_options(stored.options)
-        self._filed = {content(texts): folder for texts, folder in zip(stored.docs, stored.folders, strict=True) if folder}
+        self._filed = {
+            content(texts): folder for texts, folder in zip(stored.docs, stored.folders, strict=True) if folder
+        }
         self.threshold = stored.threshold
         self.folders = with_ancestors(stored.folders)
         self._classifier = Classifier(stored.docs, stored.folders, self._options) if self._filed else None
@@ -92,7 +94,9 @@ class Profile:
         """What the pipeline needs to know. `filed` is the caller's word on each document, which comes first."""
         fields = self._options.boosts()
         texts = [read(doc, fields, self._options.max_chars) for doc in docs]
-        known = [told or self._filed.get(content(each)) for told, each in zip(filed or repeat(None), texts, strict=False)]
+        known = [
+            told or self._filed.get(content(each)) for told, each in zip(filed or repeat(None), texts, strict=False)
+        ]
         is_filed = np.array([folder is not None for folder in known], bool)
         if self._classifier is None:
             return Hints(known, is_filed, np.zeros((len(docs), 0), np.float32))
@@ -130,7 +134,9 @@ def consult(
     if profile is None:
         raise InputError("Option [filed] needs a [profile]. Give one, or remove [filed].")
     if not isinstance(profile, Profile):
-        raise InputError(f"Option [profile] can't be {repr(profile)[:80]}. Give one from Profile.learn or Profile.load.")
+        raise InputError(
+            f"Option [profile] can't be {repr(profile)[:80]}. Give one from Profile.learn or Profile.load."
+        )
     told = None if filed is None else check_folders(filed, len(docs))
     if options.threshold is None and profile.threshold and profile.threshold["metric"] == options.metric:
         options = msgspec.structs.replace(options, threshold=profile.threshold["threshold"])

@@ -1,15 +1,16 @@
 """What a profile reads of a document. Each is read alone, so its company never changes its folder."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from qclust.documents import Document
 from qclust.errors import InputError, suggest
 from qclust.options import Options
 from qclust.text.languages import language_number
-from qclust.text.prose import read_prose, read_text
+from qclust.text.prose import candidates, count_words, read_text
 
 READING_OPTIONS = ("fields", "max_chars", "language", "stop_words")
+SURELY_PROSE = 10  # spaces near the start
 
 Texts = dict[str, str]  # by field
 Content = tuple[str, ...]
@@ -24,12 +25,12 @@ def reading_options(given: Mapping[str, Any]) -> Options:
     return options
 
 
-def read(doc: Document, fields: Mapping[str, float], max_chars: int) -> Texts:
-    """The plain text of `fields`, or of the document's prose if it has none of them. Reading that again changes nothing."""
-    texts = {path: text for path in fields if (text := _plain(read_text(doc, path, max_chars), max_chars))}
-    return texts or {
-        path: text for path, (found,) in read_prose([doc], (), max_chars).items() if (text := _plain(found, max_chars))
-    }
+def read(doc: Document, fields: Iterable[str], max_chars: int) -> Texts:
+    """The plain text of `fields`, or of the prose if the document has none of them. A second reading changes nothing."""
+    if texts := _texts(doc, fields, max_chars):
+        return texts
+    texts = _texts(doc, candidates([doc]), max_chars)
+    return {path: text for path, text in texts.items() if _is_prose(text)} or texts
 
 
 def content(texts: Texts) -> Content:
@@ -37,8 +38,16 @@ def content(texts: Texts) -> Content:
     return tuple(sorted(texts.values()))
 
 
+def _texts(doc: Document, paths: Iterable[str], max_chars: int) -> Texts:
+    return {path: text for path in paths if (text := _plain(read_text(doc, path, max_chars), max_chars))}
+
+
 def _plain(text: str, max_chars: int) -> str:
-    """Taking markup away can uncover more, as in a page about HTML."""
-    while ("&" in text or "<" in text) and (again := read_text({"": text}, "", max_chars)) != text:
+    # Taking markup away can uncover more, as in a page about HTML.
+    while ("&" in text or "<" in text or "@" in text) and (again := read_text({"": text}, "", max_chars)) != text:
         text = again
-    return text.strip()
+    return (text if text.isascii() else text.encode(errors="replace").decode()).strip()  # no lone surrogates
+
+
+def _is_prose(text: str) -> bool:
+    return text.count(" ", 0, 200) >= SURELY_PROSE or count_words(text[:80]) > 0

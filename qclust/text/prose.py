@@ -25,7 +25,7 @@ _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Kh
 
 def read_prose(docs: Sequence[Document], fields: Sequence[str], max_chars: int) -> dict[str, list[str]]:
     """Each field's text, for each document. Without `fields`, those that hold prose are chosen."""
-    columns = {path: [read_text(doc, path, max_chars) for doc in docs] for path in fields or _candidates(docs)}
+    columns = {path: [read_text(doc, path, max_chars) for doc in docs] for path in fields or candidates(docs)}
     if fields:
         return columns
     words = {path: _words_per_value(texts) for path, texts in columns.items()}
@@ -60,7 +60,7 @@ def read_text(doc: Document, path: str, max_chars: int) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def _candidates(docs: Sequence[Document]) -> list[str]:
+def candidates(docs: Sequence[Document]) -> list[str]:
     return [path for path in paths_in(docs) if not _ID_NAME.search(path)]
 
 
@@ -68,11 +68,11 @@ def _words_per_value(texts: list[str]) -> float:
     """Mean plain words in a spread of a field's values, up to a few; 0 if most are codes, dates or blobs."""
     values = sorted(set(texts) - {""})
     judged = [value[:80] for value in values[:: -(-len(values) // VALUES_JUDGED) or 1]]
-    counts = [_count_words(value) for value in judged]
+    counts = [count_words(value) for value in judged]
     return sum(counts) / len(counts) if 2 * sum(map(bool, counts)) >= len(counts) > 0 else 0
 
 
-def _count_words(value: str) -> int:
+def count_words(value: str) -> int:
     if not value.isascii() and (pairs := len(_UNSPACED.findall(value))):
         return pairs
     words = len(_PLAIN_WORD.findall(value))
