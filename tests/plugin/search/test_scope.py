@@ -113,6 +113,7 @@ def test_filters_follow_the_mapping(sidecar, engine, make_index, mapping, wrap, 
         ("turkish", ["İzmir İstanbul ılık şehir limanı körfezi", "Işık IŞIN güneş yıldızlar gökyüzü uzay"], " "),
         ("standard", ["खेल क्रिकेट मैदान खिलाड़ी गेंद जीत", "खाना रोटी चावल सब्ज़ी मसाला रसोई"], " "),
         ("standard", ["足球 比赛 球队 冠军 教练 联赛", "股票 市场 银行 投资 基金 利率"], ""),
+        ("standard", ["チームのゴール 試合の選手 監督 優勝 球場 審判", "株式の市場 銀行 投資 金利 為替 債券"], "、"),
         ("cjk", ["サッカー 試合 選手 監督 ゴール 優勝", "株式 市場 銀行 投資 ファンド 金利"], "、"),
     ],
 )

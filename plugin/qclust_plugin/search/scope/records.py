@@ -17,7 +17,7 @@ from qclust_plugin.search.scope.targets import Target
 from qclust_plugin.search.scope.vocabulary import Rule, Term, Vocabulary, chunks_in, words_in
 
 SHARED = 0.9  # of the members hold a shared word. The rest have a slip in it.
-MAX_WORDS = 12
+MIN_WORDS, MAX_WORDS = 3, 12
 MAX_CANDIDATES = 100
 MAX_PATTERN_WORDS, MAX_PATTERN_CHARS = 8, 200  # the engine refuses a pattern that is too complex
 
@@ -89,7 +89,7 @@ def _required(shared: list[Condition], members: np.ndarray, room: int) -> list[C
     chosen: list[int] = []
     while True:
         kept_out = (~holds[:, strangers]).sum(axis=1) * np.where(safe, len(strangers), 1)
-        gains = kept_out + 0.5 * (safe & in_message & (complete | (not chosen)))
+        gains = kept_out + 0.5 * (safe & in_message & (complete | (len(chosen) < MIN_WORDS)))
         gains[chosen] = 0
         best = int(gains.argmax())
         if not gains[best] or _cost([shared[number] for number in [*chosen, best]]) > room:
@@ -137,6 +137,7 @@ def _query(required: list[Condition], excluded: list[Condition], vocabulary: Voc
         else:
             clauses.append(Term(target, text).query())
     for target, texts in words.items():
+        texts.sort(key=" ".join(vocabulary.values[target][members[0]]).find)  # so that they read as the line does
         apart = target.nested and any(vocabulary.values[target][row][1:] for row in members)
         # Together, so that the analyzer may drop a stop word. But each may be in another nested object.
         for text in texts if apart else [" ".join(texts)]:

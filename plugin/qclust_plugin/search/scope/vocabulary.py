@@ -61,12 +61,15 @@ class Vocabulary(NamedTuple):
 
 
 def words_in(chunk: str) -> list[str]:
-    """The words in a piece of text that has no spaces. In Chinese and Japanese, each pair of characters is one."""
+    """The words in a piece of text that has no spaces. In Chinese and Japanese, each pair of characters is one.
+
+    A lone character is none, since the engine would also find it in every longer run.
+    """
     if chunk.isascii() and chunk.isalnum():
         return [chunk]
     words = []
     for run, word in _WORD.findall(chunk):
-        words += [word] if word else [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
+        words += [word] if word else [run[start : start + 2] for start in range(len(run) - 1)]
     return words
 
 
