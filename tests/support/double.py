@@ -31,6 +31,7 @@ class User:
     indices: tuple[str, ...] = ("*",)  # globs; as in Elasticsearch, a glob reaches dotted names only if it has the dot
     query: dict | None = None  # document-level security: the only documents that the user sees
     write: bool = True
+    metadata: bool = True  # may see and change mappings
     run_as: tuple[str, ...] = ()
 
     def may_use(self, index):
@@ -137,11 +138,16 @@ class Handler(BaseHTTPRequestHandler):
     def authorize(self):
         named = self.parts[0].split(",") if self.parts and not self.parts[0].startswith("_") else []
         if {"_bulk", "_msearch", "_mget"} & set(self.parts):
-            for found in re.findall(rb'"_?index" *: *("[^"]*"|\[[^]]*\])', self.body):
+            key = b"index" if "_msearch" in self.parts else b"_index"
+            for found in re.findall(rb'"%b" *: *("[^"]*"|\[[^]]*\])' % key, self.body):
                 named += re.findall(r'[^][",\s]+', found.decode())
         writes = self.command not in ("GET", "HEAD") and not {*READS, "_pit"} & set(self.parts)
         updates = {"_update", "_update_by_query"} & set(self.parts)
-        if not all(map(self.user.may_use, named)) or (writes and not self.user.write) or (updates and self.user.query):
+        metadata = "_mapping" in self.parts or (named and len(self.parts) == 1)
+        denied = (
+            (writes and not self.user.write) or (updates and self.user.query) or (metadata and not self.user.metadata)
+        )
+        if denied or not all(map(self.user.may_use, named)):
             raise Refusal(403, "security_exception", f"action is unauthorized for user [{self.name}]")
 
     def route(self):

@@ -1,0 +1,78 @@
+"""Filing what an index already holds."""
+
+import pytest
+
+from qclust_index.profiles import apply
+from qclust_index.profiles.engine import Engine
+from support.filing import CAR, CAT, ok
+
+
+def test_sources_versions_and_routing_stay_and_pipelines_dont_run(taught, engine, make_index):
+    index = make_index(mappings={"properties": {"n": {"type": "double"}}}, settings={"number_of_shards": 3})
+    raw = b'{"n": [1.10, 123456789012345678901234567890],\n "text": "%b"}' % CAR.encode()
+    ok(engine.request("PUT", f"/{index}/_doc/1?routing=r&version=70&version_type=external", raw))
+    ok(engine.request("PUT", f"/_ingest/pipeline/{index}", {"processors": [{"set": {"field": "ran", "value": 1}}]}))
+    ok(engine.request("PUT", f"/{index}/_settings", {"default_pipeline": index}))
+    try:
+        assert "Bind it first" in taught.refusal("apply", index=index)[1]
+        taught.post("bind", index=index)
+        assert taught.apply(index) == {"updated": 1, "unchanged": 0, "skipped": 0}
+        expected = raw.replace(b"\n", b" ")[:-1] + b',"qclust":{"%b":["garage"]}}' % taught.name.encode()
+        assert engine.request("GET", f"/{index}/_source/1?routing=r").body == expected
+        assert taught.apply(index) == {"updated": 0, "unchanged": 1, "skipped": 0}
+        found = ok(engine.request("GET", f"/{index}/_doc/1?routing=r"))
+        assert (found["_version"], found["_routing"], found["_seq_no"]) == (70, "r", 1)
+        ok(engine.request("PUT", f"/{index}/_doc/1?routing=r&version=71&version_type=external", raw))
+    finally:
+        engine.request("DELETE", f"/_ingest/pipeline/{index}")
+
+
+def test_edits_and_deletes_during_a_scan_win_and_a_rerun_finishes(taught, engine, make_index):
+    index = make_index([{"text": CAR}] * 8)
+    taught.post("bind", index=index)
+    cursor = taught.post("apply", index=index, size=4)["cursor"]
+    ok(engine.request("PUT", f"/{index}/_doc/4", {"text": CAT}))
+    ok(engine.request("PUT", f"/{index}/_doc/5?version=1&version_type=external_gte", {"text": CAT}))
+    ok(engine.request("PUT", f"/{index}/_settings", {"gc_deletes": "0s"}))  # as if the scan took long
+    ok(engine.request("DELETE", f"/{index}/_doc/6?refresh"))
+    batch = taught.post("apply", index=index, cursor=cursor)  # and then it is interrupted
+    assert (batch["updated"], batch["skipped"]) == (1, 3)
+    assert [ok(engine.request("GET", f"/{index}/_source/{n}")) for n in (4, 5)] == [{"text": CAT}] * 2
+    ok(engine.request("PUT", f"/{index}/_settings", {"gc_deletes": None}))
+    assert taught.apply(index, size=3) == {"updated": 2, "unchanged": 5, "skipped": 0}
+    assert engine.request("GET", f"/{index}/_doc/6").status == 404
+
+
+def test_edits_and_deletes_just_before_the_write_win(engine, make_index):
+    index, real = make_index([{"text": CAR}] * 3), Engine.at(engine.url)
+
+    def racing(method, target, body):
+        if target.startswith("/_bulk"):
+            ok(engine.request("PUT", f"/{index}/_doc/0", {"text": CAT}))
+            ok(engine.request("DELETE", f"/{index}/_doc/1"))
+        return real.send(method, target, body)
+
+    progress = apply.step(Engine(racing), index, apply.start(real, index, 10, 0, 1), lambda writes: [b"{}"] * 3)
+    assert (progress.updated, progress.skipped, progress.failures) == (1, 2, [])
+    found = [engine.request("GET", f"/{index}/_doc/{n}").json().get("_source") for n in range(3)]
+    assert found == [{"text": CAT}, None, {}]
+
+
+@pytest.mark.parametrize(
+    ("mappings", "settings", "cause"),
+    [
+        ({"_source": {"excludes": ["secret"]}}, {}, "only part of [_source]"),
+        ({"_source": {"enabled": False}}, {}, "only part of [_source]"),
+        ({}, {"derived_source.enabled": True}, "not what was written"),
+        ({}, {"final_pipeline": "stamp"}, "final_pipeline"),
+        ({}, {"gc_deletes": "500ms"}, "could come back"),
+    ],
+)
+def test_an_index_that_would_be_damaged_is_refused(taught, engine, index_name, mappings, settings, cause):
+    index = index_name()
+    if engine.request("PUT", f"/{index}", {"mappings": mappings, "settings": settings}).status != 200:
+        assert "derived_source.enabled" in settings  # which only OpenSearch 3 has
+        return
+    taught.post("bind", index=index)
+    status, reason = taught.refusal("apply", index=index)
+    assert status == 400 and cause in reason
