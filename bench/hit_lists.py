@@ -31,6 +31,22 @@ def drawn(shared: str, seed: int) -> dict[str, list[Query]]:
     }
 
 
+def long(shared: str) -> dict[str, list[Query]]:
+    """Lists that are too long to be linked whole."""
+    rng, posts = random.Random(2), read(shared, "folders/newsgroups")
+    paragraphs = [
+        article | {"id": f"{article['id']}/{number}", "text": paragraph}
+        for article in read(shared, "folders/wikipedia")
+        for number, paragraph in enumerate(article["text"].split("\n\n"))
+        if len(paragraph) > 250
+    ]
+    return {
+        "1,000 posts": [as_query("", rng.sample(posts, 1_000), 2_000, depth=3) for _ in range(5)],
+        "6,000 posts": [as_query("", posts, 2_000, depth=3)],
+        "10,000 snippets": [as_query("", rng.sample(paragraphs, 10_000), 250, depth=1) for _ in range(2)],
+    }
+
+
 def by_language(shared: str) -> dict[str, list[dict[str, Any]]]:
     sentences = defaultdict(list)
     for sentence in read(shared, "folders/languages"):

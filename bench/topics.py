@@ -1,4 +1,4 @@
-"""Topic quality beside Carrot2's, what each stage contributes, and the same on lists that nothing was tuned on."""
+"""Topic quality beside Carrot2's, what each stage contributes, and quality on untuned and on long lists."""
 
 import sys
 from contextlib import ExitStack
@@ -90,6 +90,12 @@ def main(shared: str) -> None:
     print(f"\n| ari / f / named_f | {' | '.join(untuned)} |")
     show("tf-idf and the σ rule", scores(untuned, 0))
     show("qclust", scores(untuned, len(STAGES)))
+
+    long = hit_lists.long(shared)
+    print(f"\n| ari / f / named_f | {' | '.join(long)} |")
+    with patch.multiple("qclust.topics.similarity", ALL_LINKED=10_000, MOST_LINKED=10_000):
+        show("every hit linked", scores(long, len(STAGES)))
+    show("qclust", scores(long, len(STAGES)))
 
 
 if __name__ == "__main__":

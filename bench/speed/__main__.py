@@ -1,0 +1,20 @@
+"""python -m bench.speed SHARED [PART ...], where the parts are library, commands, searches, writes, scope and memory."""
+
+import sys
+
+from bench.speed import http, local
+
+PARTS = {
+    "library": local.library,
+    "commands": local.commands,
+    "searches": http.searches,
+    "writes": http.writes,
+    "scope": http.scope,
+    "memory": http.memory,
+}
+
+shared, *chosen = sys.argv[1:]
+print("| What | Measured | Beside | Ratio | Target |\n|---|---|---|---|---|")
+for part in chosen or PARTS:
+    for row in PARTS[part](shared):
+        print(row, flush=True)

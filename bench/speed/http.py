@@ -1,0 +1,190 @@
+"""The sidecar, with its default settings, in front of a local OpenSearch, through the official Python client."""
+
+import multiprocessing
+import random
+import string
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from elasticsearch import Elasticsearch, helpers
+
+from bench.data import read, tool
+from bench.sidecars import RunningSidecar, family, megabytes, running_sidecar, wait_until_ready
+from bench.speed.timing import Row, milliseconds, race
+from qclust_index.client import connect
+from qclust_index.local_engine import local_engine
+from qclust_plugin.settings import Settings
+
+DEFAULTS = {
+    f"QCLUST_{name.upper()}": str(getattr(Settings(), name)) for name in ("workers", "clusterings", "time_budget")
+}
+WORDS = [
+    "century",
+    "city",
+    "country",
+    "government",
+    "people",
+    "population",
+    "species",
+    "system",
+    "war",
+    "world",
+    "time",
+]
+
+
+def searches(shared: str) -> Iterator[Row]:
+    with local_engine() as url, _sidecar(url) as sidecar, _sidecar(url) as second:
+        engine, client = connect(url), connect(sidecar.url)
+        noise = np.random.default_rng(0)
+        _load(engine, "snippets", _snippets(shared))
+        _load(
+            engine, "vectors", (hit | {"vector": noise.normal(size=384).round(4).tolist()} for hit in _snippets(shared))
+        )
+        _load(engine, "citations", (record["fields"] for record in read(shared, "records/cora")))
+        matches = [{"match": {"snippet": word}} for word in WORDS]
+
+        relayed = (partial(_search, each, "snippets", size=10) for each in (client, engine))
+        yield Row("A relayed search / direct", *race(*relayed, matches * 300), 2)
+
+        def clustered(index: str, queries: list[dict[str, Any]], **options: Any) -> tuple[float, float]:
+            direct = partial(_search, engine, index, size=options.get("sample_size", 200))
+            return race(partial(_cluster, client, index, **options), direct, queries)
+
+        yield Row("A search with `qclust` / its 200 hits direct", *clustered("snippets", matches * 90), 3)
+        for size in (1_000, 10_000):
+            times = clustered("snippets", [{"match": {"snippet": "the"}}] * 9, sample_size=size)
+            yield Row(f"The same with {size:,} hits", *times)
+        yield Row("The same with stored vectors", *clustered("vectors", matches * 3, vector_field="vector"))
+        yield Row(
+            "The same with `qgram`", *clustered("citations", [{"match": {"citation": "learning"}}] * 90, metric="qgram")
+        )
+        for word in WORDS:
+            hits = _search(engine, "snippets", {"match": {"snippet": word}}, size=10)["hits"]["hits"]
+            _post(client, "/_qclust/profiles/bench/_file", {"folder": word, "docs": hits})
+        yield Row("The same with a profile", *clustered("snippets", matches * 9, profile="bench"))
+
+        p95 = (_p95_under_load(client, busy.url, matches) for busy in (sidecar, second))
+        yield Row("Relayed p95 while it clusters 10,000 hits / while another does", *p95, 2)
+
+
+def writes(shared: str) -> Iterator[Row]:
+    posts = read(shared, "folders/newsgroups")
+    docs = [{"title": post["title"], "text": post["text"][:2_000]} for post in posts]
+    with local_engine() as url, _sidecar(url) as sidecar:
+        engine, client = connect(url), connect(sidecar.url)
+        batches = [docs[start : start + 500] for start in range(0, len(docs), 500)] * 8
+
+        def bulk(through: Elasticsearch, index: str, batch: list[dict[str, str]]) -> None:
+            assert not through.bulk(index=index, operations=[line for doc in batch for line in ({"index": {}}, doc)])[
+                "errors"
+            ]
+
+        yield Row(
+            "Relayed `_bulk` / direct", *race(partial(bulk, client, "a"), partial(bulk, engine, "b"), batches), 1 / 0.85
+        )
+
+        _load(engine, "posts", docs)
+        for folder in {"/".join(post["path"]) for post in posts}:
+            rows = [row for row, post in enumerate(posts) if "/".join(post["path"]) == folder][:10]
+            filed = [{"_index": "posts", "_id": str(row)} for row in rows]
+            _post(client, "/_qclust/profiles/bench/_file", {"folder": folder, "docs": filed})
+        _post(client, "/_qclust/profiles/bench/_bind", {"index": "a"})
+        times = race(partial(bulk, client, "a"), partial(bulk, engine, "b"), batches)
+        engine.indices.refresh(index="a")
+        assert engine.count(index="a", query={"exists": {"field": "qclust.bench"}})["count"] > len(docs)
+        yield Row("`_bulk` into a bound index / direct", *times, 2)
+
+
+def scope(shared: str) -> Iterator[Row]:
+    snippets, rng = _snippets(shared), random.Random(0)
+    with local_engine() as url, _sidecar(url) as sidecar:
+        engine, client = connect(url), connect(sidecar.url)
+        _load(engine, "many", (rng.choice(snippets) for _ in range(500_000)), number_of_shards=3)
+        engine.options(request_timeout=600).indices.forcemerge(index="many", max_num_segments=5)
+        # The engine would answer a repeated search from its cache.
+        queries = [{"bool": {"must_not": {"ids": {"values": [str(row)]}}}} for row in range(15)]
+        both = (partial(_cluster, client, "many", sample_size=1_000, scope=each) for each in ("all", "sample"))
+        yield Row("`scope: all` over 500,000 matches / `scope: sample`", *race(*both, queries), 6)
+
+
+def memory(shared: str) -> Iterator[Row]:
+    rng = random.Random(0)
+    with local_engine() as url, _sidecar(url, QCLUST_WORKERS="1") as sidecar:
+        client = connect(sidecar.url)
+        _load(connect(url), "snippets", _snippets(shared))
+
+        def used(kind: str) -> int:
+            return sum(megabytes(pid, kind) for pid in family(sidecar.process.pid)[1:])
+
+        for size, limit in [(1_000, 400), (10_000, 800)]:
+            for _ in range(5):
+                _cluster(client, "snippets", {"match_all": {}}, sample_size=size)
+            yield Row(f"Peak of a worker and its children, {size:,} hits / the limit", used("VmHWM"), limit, 1, "MB")
+
+        resident = []
+        for turn in range(10_000):
+            docs = [" ".join("".join(rng.choices(string.ascii_lowercase, k=8)) for _ in range(20)) for _ in range(10)]
+            _post(client, "/_qclust/cluster", {"docs": docs})
+            if turn % 100 == 0:
+                resident.append(used("VmRSS"))
+        yield Row(
+            "10,000 requests of new words, second half / first", max(resident[50:]), max(resident[:50]), 1.1, "MB"
+        )
+
+
+def _p95_under_load(client: Elasticsearch, busy_url: str, queries: list[dict[str, Any]]) -> float:
+    loaders = [multiprocessing.Process(target=_keep_busy, args=(busy_url,)) for _ in range(2)]
+    for loader in loaders:
+        loader.start()
+    time.sleep(2)
+    times = [milliseconds(partial(_search, client, "snippets", size=10), query) for query in queries * 200]
+    for loader in loaders:
+        assert loader.is_alive()
+        loader.terminate()
+        loader.join()
+    return float(np.percentile(times, 95))
+
+
+def _keep_busy(url: str) -> None:
+    client = connect(url)
+    for _ in range(500):
+        _cluster(client, "snippets", {"match_all": {}}, sample_size=10_000)
+
+
+def _search(client: Elasticsearch, index: str, query: dict[str, Any], **body: Any) -> Any:
+    return client.search(index=index, query=query, **body)
+
+
+def _cluster(client: Elasticsearch, index: str, query: dict[str, Any], **options: Any) -> None:
+    found = _search(client, index, query, aggs={"topics": {"qclust": options}})["aggregations"]["topics"]
+    assert found["buckets"], found.get("error")
+
+
+def _post(client: Elasticsearch, path: str, body: dict[str, Any]) -> None:
+    client.perform_request("POST", path, body=body, headers={"content-type": "application/json"})
+
+
+def _snippets(shared: str) -> list[dict[str, str]]:
+    yardstick = tool(shared, "yardstick")
+    return yardstick.snippets(0) + yardstick.snippets(1)
+
+
+def _load(engine: Elasticsearch, index: str, docs: Iterable[dict[str, Any]], **settings: Any) -> None:
+    engine.indices.create(index=index, settings={"number_of_replicas": 0, **settings})
+    actions = ({"_index": index, "_id": row, "_source": doc} for row, doc in enumerate(docs))
+    helpers.bulk(engine, actions, chunk_size=2_000)
+    engine.indices.refresh(index=index)
+
+
+@contextmanager
+def _sidecar(url: str, **variables: str) -> Iterator[RunningSidecar]:
+    with TemporaryDirectory() as folder, running_sidecar(url, [], Path(folder), DEFAULTS | variables) as sidecar:
+        wait_until_ready(sidecar)
+        yield sidecar

@@ -1,0 +1,32 @@
+"""Timing two pieces of work side by side."""
+
+import time
+from collections.abc import Callable, Iterable
+from statistics import median
+from typing import Any, NamedTuple
+
+
+class Row(NamedTuple):
+    what: str
+    measured: float
+    beside: float
+    target: float | None = None  # the largest ratio allowed
+    unit: str = "ms"
+
+    def __str__(self) -> str:
+        ratio = self.measured / self.beside
+        verdict = "" if self.target is None else f"{self.target:.3g}{'' if ratio <= self.target else ', missed'}"
+        return f"| {self.what} | {self.measured:,.1f} {self.unit} | {self.beside:,.1f} {self.unit} | {ratio:.2f} | {verdict} |"
+
+
+def milliseconds(work: Callable[..., Any], *args: Any) -> float:
+    start = time.perf_counter()
+    work(*args)
+    return 1_000 * (time.perf_counter() - start)
+
+
+def race(ours: Callable[[Any], Any], theirs: Callable[[Any], Any], inputs: Iterable[Any]) -> tuple[float, float]:
+    """Each one's median time, taking turns so that the machine's moods touch both. The first third warms up."""
+    times = [(milliseconds(ours, given), milliseconds(theirs, given)) for given in inputs]
+    first, second = zip(*times[len(times) // 3 :], strict=True)
+    return median(first), median(second)
