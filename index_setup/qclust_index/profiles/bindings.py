@@ -59,7 +59,11 @@ def bind(store: Store, caller: Engine, key: Key, target: str) -> str:
     if not mapped or not all(key.name in index.keywords for index in mapped):
         raise InputError(f"The mapping of [{target}] can't hold [{field}] as a keyword in an object.")
     notice = f"Everyone who can read [{target}] will see this profile's folder names in [{field}]."
-    if mapped[-1].name != target and not targets.extend_template(caller, mapped[-1], key.name):
+    if (
+        mapped[-1].name != target
+        and mapped[-1].rolls_over()
+        and not targets.extend_template(caller, mapped[-1], key.name)
+    ):
         notice += f" If [{target}] rolls over, map [{field}] as a keyword in its index template: qclust could not."
     _change(store, added)
     return notice

@@ -10,13 +10,12 @@ from msgspec import Meta, field
 
 from qclust import InputError
 from qclust.options import Metric
-from qclust.profiles import ancestry, check_folder
+from qclust.profiles import MAX_FOLDERS, ancestry, check_folder
 from qclust.profiles.profile import FORMAT as SAVED_FORMAT
 from qclust_index.errors import HttpError
 
 FORMAT = 1
 MAX_FILINGS = 10_000
-MAX_FOLDERS = 1_000
 MAX_TEXT = 8_000  # characters of one document, over all its fields
 NO_INDEX = "imported"
 

@@ -81,7 +81,8 @@ def sample(engine: Engine, index: str) -> list[Hit]:
     query = {"function_score": {"random_score": {"seed": 1, "field": "_seq_no"}}}
     for size in SAMPLE_SIZES:
         try:
-            return search(engine, f"{path(index)}/_search", {"size": size, "query": query}).hits.hits
+            page = search(engine, f"{path(index)}/_search", {"size": size, "query": query})
+            return [hit for hit in page.hits.hits if hit.source]
         except HttpError as error:
             if error.status not in (400, 413):
                 raise

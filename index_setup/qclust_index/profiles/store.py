@@ -12,12 +12,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from qclust.errors import suggest
-from qclust.profiles import MAX_UNFILED, check_folder
+from qclust.profiles import MAX_FOLDERS, MAX_UNFILED, check_folder
 from qclust_index.errors import HttpError
 from qclust_index.profiles.engine import Engine, Json, decoded, path, require_whole
 from qclust_index.profiles.entries import (
     FORMAT,
-    MAX_FOLDERS,
     Address,
     Entry,
     Export,

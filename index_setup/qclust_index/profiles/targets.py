@@ -23,6 +23,10 @@ class Index(NamedTuple):
         """All that a binding may call it."""
         return {self.name, *self.aliases, self.stream or self.name}
 
+    def rolls_over(self) -> bool:
+        """Rollover numbers the indices that it makes."""
+        return self.name.rpartition("-")[2].isdigit()
+
 
 def behind(engine: Engine, target: str) -> list[Index]:
     """The indices of one index, alias or data stream, oldest name first."""

@@ -11,7 +11,7 @@ from qclust_index.profiles.engine import Engine
 from qclust_index.profiles.entries import Key, check_name
 from qclust_index.profiles.store import Store
 from qclust_plugin.clusterer import Clusterer
-from qclust_plugin.errors import HttpError
+from qclust_plugin.errors import HttpError, trace
 from qclust_plugin.messages import Call
 from qclust_plugin.profiles.callers import as_caller, owner
 from qclust_plugin.profiles.models import Models
@@ -59,10 +59,11 @@ class Bound:
                     if (found := bindings.stored(self._store)) != self._bindings:
                         self._bindings, self._unbound = found, {}
                     self._expires, self._trouble = now + FRESH_SECONDS, ""
-                except HttpError as error:
-                    if error.kind != self._trouble:
-                        log.warning("Can't tell which indices are bound to profiles. %s", error)
-                    self._expires, self._trouble = time.monotonic() + RETRY_SECONDS, error.kind
+                except Exception as error:  # nothing here may cost a write
+                    trouble = error.reason if isinstance(error, HttpError) else trace(error)
+                    if trouble != self._trouble:
+                        log.warning("Can't tell which indices are bound to profiles. %s", trouble)
+                    self._expires, self._trouble = time.monotonic() + RETRY_SECONDS, trouble
             return self._bindings
 
     def is_unbound(self, target: object) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 import qclust
+from qclust_plugin.profiles.models import Model
 from qclust_plugin.search import scope
 from qclust_plugin.search.options import AggregationOptions
 from qclust_plugin.search.reply.raw import decoded
@@ -48,7 +49,13 @@ def walk(buckets: list[Bucket]) -> Iterator[Bucket]:
 
 
 def grow(
-    reply: bytes, indices: str, fields: Fields, options: AggregationOptions, types: dict[str, Json], clauses: int
+    reply: bytes,
+    indices: str,
+    fields: Fields,
+    options: AggregationOptions,
+    types: dict[str, Json],
+    clauses: int,
+    model: Model | None = None,
 ) -> Buckets:
     """Cluster the hits in the engine's reply. This runs in a clustering process.
 
@@ -58,7 +65,8 @@ def grow(
     docs = documents(hits, fields)
     for name in options.named_fields():
         docs[0].setdefault(name, None)  # it's in the mapping, so it's no slip if these hits lack it
-    tree = qclust.cluster(docs, **options.for_library())
+    profile, filed = (model.profile, [model.filed.get((hit.index, hit.id)) for hit in hits]) if model else (None, None)
+    tree = qclust.cluster(docs, profile=profile, filed=filed, **options.for_library())
     keys: set[str] = set()
 
     def bucket(cluster: qclust.Cluster, above: str = "", rule: scope.Rule | None = None) -> Bucket:

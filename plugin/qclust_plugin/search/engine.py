@@ -3,16 +3,19 @@
 import re
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode
 
 import msgspec
 
+from qclust import InputError
 from qclust_plugin.errors import HttpError
 from qclust_plugin.messages import Call
+from qclust_plugin.profiles.models import Learned
 from qclust_plugin.search.options import load_config
 from qclust_plugin.search.reply.raw import decoded
-from qclust_plugin.search.request.queries import Json, as_object, listed
+from qclust_plugin.search.request.queries import Json
 from qclust_plugin.sidecar import Sidecar
 
 T = TypeVar("T")
@@ -71,11 +74,23 @@ class Engine:
             return None
         return {name: types for name, types in reply["fields"].items() if name not in types or name[0] != "_"}
 
-    def cluster(self, job: Callable[..., T], *args: Any) -> T:
-        """Run a job in the clusterer. A call's jobs share one time budget, which waits for the engine don't use up."""
-        clusterer, start = self._sidecar.clusterer, time.monotonic()
+    def learned(self, profile: str) -> Learned:
+        """The caller's profile of this name. One that they don't have is a bad option."""
+        profiles = self._sidecar.profiles
         try:
-            return clusterer.run(job, *args, deadline=clusterer.deadline() - self._seconds_clustering)
+            return profiles.models.learned(profiles.key(self._call, profile))
+        except HttpError as error:
+            raise InputError(error.reason) if error.status == 404 else error from None
+
+    def cluster(self, job: Callable[..., T], *args: Any, learned: Learned | None = None) -> T:
+        """Run a job in the clusterer, with a profile's model as its last argument if one is `learned`.
+
+        A call's jobs share one time budget, which waits for the engine don't use up.
+        """
+        clusterer, start = self._sidecar.clusterer, time.monotonic()
+        run = partial(self._sidecar.profiles.models.run, learned) if learned else clusterer.run
+        try:
+            return run(job, *args, deadline=clusterer.deadline() - self._seconds_clustering)
         finally:
             self._seconds_clustering += time.monotonic() - start
 
@@ -90,7 +105,7 @@ class Engine:
                     reason = f"Clustering needs over {max_bytes >> 20} MB from the engine. Lower [sample_size] or "
                     raise TooLarge(413, "sample_too_large_exception", reason + "[max_chars], or name fewer [fields].")
         if status != 200:
-            raise _refusal(status, b"".join(blocks))
+            raise Refused.from_reply(status, b"".join(blocks))
         return b"".join(blocks)
 
 
@@ -104,13 +119,3 @@ def read(reply: bytes, shape: type[T]) -> T:
         return decoded(reply, shape)
     except (ValueError, RecursionError):
         raise HttpError(502, "engine_reply_exception", "The engine's reply is not the JSON expected.") from None
-
-
-def _refusal(status: int, body: bytes) -> Refused:
-    try:
-        error = as_object(as_object(msgspec.json.decode(body)).get("error"))
-    except ValueError:
-        error = {}  # a gateway's own page
-    cause = next(iter(listed(error.get("root_cause"))), error)
-    reason = cause.get("reason") or f"The engine answered with status {status}."
-    return Refused(status, cause.get("type", "engine_exception"), reason)

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta
 
 from qclust import InputError, Options
+from qclust.options import Name
 from qclust_plugin.search.reply.raw import matches
 from qclust_plugin.search.request.queries import Json
 
@@ -25,6 +26,7 @@ class AggregationOptions(Options, frozen=True, kw_only=True):
     scope: Annotated[
         Literal["sample", "all"], Meta(description="all carries the top-level clusters to every match, as queries.")
     ] = "sample"
+    profile: Annotated[Name | None, Meta(description="One of your profiles, whose folders the tree follows.")] = None
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
@@ -72,7 +74,8 @@ def load_config(path: str | None) -> IndexConfig:
     try:
         by_pattern = msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=dict[str, IndexRules])
         for rules in by_pattern.values():
-            AggregationOptions.parse(rules.defaults)
+            if AggregationOptions.parse(rules.defaults).profile:
+                raise InputError("Option [profile] can't be a default, since each user has their own.")
     except (OSError, ValueError) as error:
         shape = '{"INDEX": {"defaults": {...}, "allowed_fields": [...]}}'
         raise InputError(f"Can't use the index config {path}: {error}\nIt is JSON, like {shape}.") from None

@@ -44,10 +44,11 @@ def cluster_search(engine: Engine, search: Search, filters: list[Json], options:
         hits, everywhere = sample.page.hits, sample.options.scope == "all"
         sampled = select(hits.hits, search.indices)
         outcome = Outcome(outcome.buckets, sampled, hits.total.value, sample.page.shortfalls(), everywhere)
+        learned = engine.learned(sample.options.profile) if sample.options.profile else None
         if hits.hits:
             clauses = clause_budget([*map(search.body.get, SELECTING), filters]) if everywhere else 0
             job = (sample.reply, search.indices, sample.fields, sample.options, sample.types, clauses)
-            return outcome._replace(buckets=engine.cluster(grow, *job))
+            return outcome._replace(buckets=engine.cluster(grow, *job, learned=learned))
     except HttpError as error:
         outcome.notes["error"] = error.cause()
     return outcome.without_tree()
