@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -64,11 +64,13 @@ def routes() -> Iterator[Route]:
     yield Route("GET /openapi.json", "This description", Json)
 
     table = shape("Table", docs=list[Json], columns=list[str], ids=list[str | None] | None, notes=list[str])
-    formats, form = Media(" ".join(transfers.MEDIA_TYPES.values())), [("format", str, "csv")]
+    export = msgspec.defstruct("TreeExport", [], bases=(transfers.Export,))  # a profile's export has the same name
+    formats = Media(" ".join(transfers.MEDIA_TYPES.values()))
+    form = msgspec.defstruct("Form", [("format", Literal[*transfers.MEDIA_TYPES], "csv")])
     yield Route("GET /", "The explorer", Media("text/html"))
     yield Route("GET /static/{name}", "A file of the explorer's", Media("*/*"))
     yield Route("POST /read", "Read a file's rows", table, Media("application/octet-stream"), transfers.Reading)
-    yield Route("POST /export", "A tree as csv or html", formats, transfers.Export, msgspec.defstruct("Form", form))
+    yield Route("POST /export", "A tree as csv or html", formats, export, form)
     yield from _profile_routes()
 
 
