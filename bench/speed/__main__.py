@@ -1,4 +1,4 @@
-"""python -m bench.speed SHARED [PART ...], where the parts are library, commands, searches, writes, scope and memory."""
+"""python -m bench.speed SHARED [PART ...], where a PART is one of those below."""
 
 import sys
 

@@ -16,7 +16,8 @@ class Row(NamedTuple):
     def __str__(self) -> str:
         ratio = self.measured / self.beside
         verdict = "" if self.target is None else f"{self.target:.3g}{'' if ratio <= self.target else ', missed'}"
-        return f"| {self.what} | {self.measured:,.1f} {self.unit} | {self.beside:,.1f} {self.unit} | {ratio:.2f} | {verdict} |"
+        amounts = (f"{amount:,.{2 if amount < 10 else 0}f} {self.unit}" for amount in (self.measured, self.beside))
+        return f"| {' | '.join([self.what, *amounts, f'{ratio:.2f}', verdict])} |"
 
 
 def milliseconds(work: Callable[..., Any], *args: Any) -> float:

@@ -1,5 +1,6 @@
 """Documents as vectors, whose dot products are weighted cosines."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,12 @@ from qclust.text.lexicon import SOUND
 from qclust.text.vectors import embed, unit
 
 MEANING_SHARE = 0.4  # of the cosine in an English list. The vectors are English, and add nothing to other languages.
-CENTRING = 0.3  # more would tear one dominant sense apart
-STORED_BASELINE = 0.025  # the cosine that unrelated stored vectors are left with
+
+# Unrelated texts score 0.1 in one embedding model and 0.8 in another, and high in any whose words it doesn't know.
+# Taking the list's mean away cures that, but taking all of it would tear one dominant sense apart.
+MEAN_KEPT = 0.72
+MEANING_BASELINE, STORED_BASELINE = 0.15, 0.02
+
 IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
 LONE_TERM = 0.4  # a term in one document can match nothing, and would only shorten that document's cosines
 SAYING_POWER = 0.7
@@ -64,14 +69,13 @@ class Features(NamedTuple):
 def features(analysis: Analysis, stored: np.ndarray | None = None) -> Features:
     bags, english = analysis.bags(), analysis.english
     terms_each = bags.nnz / max(bags.shape[0], 1)
-    # To these vectors, documents in another language all look alike until they're fully centred.
-    meaning = centred(embed(bags, analysis.pieces), 1 - english * (1 - CENTRING))
+    meaning = centred(embed(bags, analysis.pieces), english * MEAN_KEPT, MEANING_BASELINE)
     weights = analysis.meaning[analysis.first] ** SAYING_POWER
     if analysis.tokens.unspaced.any():
         weights[analysis.shape[analysis.first] & SOUND > 0] = SOUND_WEIGHT
         pairs, terms_each = _pairs(analysis), terms_each * (1 - analysis.tokens.unspaced.mean() / 2)
         bags, weights = hstack([bags, pairs], format="csr"), np.concatenate([weights, np.ones(pairs.shape[1])])
-    stored = None if stored is None else _levelled(stored)
+    stored = None if stored is None else centred(stored, 1, STORED_BASELINE)
     return Features(tf_idf(bags, weights), meaning, english * MEANING_SHARE, stored, terms_each)
 
 
@@ -86,22 +90,16 @@ def tf_idf(bags: csr_array, weights: np.ndarray) -> csr_array:
     return csr_array((values.astype(np.float32), bags.indices, bags.indptr), shape=bags.shape)
 
 
-def centred(vectors: np.ndarray, by: float) -> np.ndarray:
-    """Unit rows with a part of what they all share taken away. Zero rows stay zero."""
+def centred(vectors: np.ndarray, most_kept: float, baseline: float) -> np.ndarray:
+    """Unit rows, with so little kept of their mean that it adds about `baseline` to a cosine. Zero rows stay zero."""
     vectors = unit(vectors)
     present = np.einsum("ij,ij->i", vectors, vectors) > 0
-    # A few documents' mean is mostly themselves, and taking it away would push like ones apart.
-    mean = vectors.sum(axis=0) * np.float32(by / (present.sum() + 3))
-    return unit(vectors - present[:, None] * mean)
-
-
-def _levelled(stored: np.ndarray) -> np.ndarray:
-    """Embeddings with their model's baseline taken away: unrelated texts score 0.1 in one model and 0.8 in another."""
-    present = unit(stored[stored.any(axis=1)])
-    mean = present.sum(axis=0) / max(len(present), 1)
-    baseline = max(float(mean @ mean), 1e-6)
-    kept = np.sqrt(max(STORED_BASELINE * (1 - baseline), 1e-4) / baseline)
-    return unit(unit(stored) - stored.any(axis=1, keepdims=True) * mean * np.float32(max(1 - kept, 0)))
+    count = max(int(present.sum()), 1)
+    mean = vectors.sum(axis=0) / count
+    baseline *= 1 + 30 / count  # a few documents' mean is mostly themselves, so taking it pushes like ones apart
+    shared = max(float(mean @ mean), 1e-6)
+    kept = min(most_kept, math.sqrt(max(baseline * (1 - shared), 1e-4) / shared))
+    return unit(vectors - present[:, None] * (mean * (1 - kept)))
 
 
 def _pairs(analysis: Analysis) -> csr_array:

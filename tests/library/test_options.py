@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import qclust
@@ -27,3 +29,10 @@ def test_none_is_the_default_and_one_name_is_a_list():
 def test_documents_of_the_wrong_shape_are_refused(docs):
     with pytest.raises(qclust.InputError, match="string"):
         qclust.cluster(docs)
+
+
+def test_the_manual_lists_every_option_as_it_is_declared():
+    manual = (Path(__file__).parents[2] / "docs/library.md").read_text(encoding="utf-8").replace("`", "")
+    for name, schema in qclust.Options.schema().items():
+        default = "" if schema["default"] in (None, [], (), "") else str(schema["default"]).lower()
+        assert f"| {name} | {default} | {schema['description']}" in manual

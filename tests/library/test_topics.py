@@ -10,6 +10,7 @@ import pytest
 
 import qclust
 from qclust.text import lexicon
+from qclust.text.prose import plain
 
 CARS = [
     "Jaguar car dealers near you, with new sedans in stock",
@@ -190,3 +191,28 @@ def test_the_tree_is_the_same_in_any_process_thread_and_state_of_the_lexicon(mon
     with ThreadPoolExecutor(4) as pool:
         trees = list(pool.map(qclust.cluster, [JAGUAR, [f"word{n} term{n}" for n in range(20)]] * 10))
     assert all(tree == expected for tree in trees[::2])
+
+
+def test_words_that_the_vectors_do_not_know_still_make_topics():
+    rng = random.Random(0)
+    jargon = [
+        ["".join(rng.choice("bdgklmnprst") + rng.choice("aeiou") for _ in range(4)) for _ in range(30)]
+        for _ in range(10)
+    ]
+    docs = [" ".join(rng.sample(jargon[row % 10], 15)) for row in range(300)]
+    assert sorted(map(sorted, groups(qclust.cluster(docs)))) == [list(range(first, 300, 10)) for first in range(10)]
+
+
+def test_a_less_than_sign_is_not_markup():
+    assert plain("if x<y then swap, or y>z <br/> <p class=a>so</p>", 100) == "if x<y then swap, or y>z  |   | so | "
+
+
+def test_documents_may_each_have_fields_of_their_own():
+    docs = [{"text": text, f"note {row}": "Checked by the night shift"} for row, text in enumerate(JAGUAR * 200)]
+    assert "text" in qclust.cluster(docs).fields
+    assert len(qclust.cluster(docs).fields) == 30
+
+
+@pytest.mark.parametrize("docs", [CATS[1:3], CATS[:3], CARS])
+def test_a_few_hits_on_one_topic_are_one_cluster(docs):
+    assert groups(qclust.cluster(docs, query="jaguar")) == [set(range(len(docs)))]
