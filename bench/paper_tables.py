@@ -38,7 +38,7 @@ OPTIONS = qclust.Options(min_cluster_size=10, max_depth=1_000, max_clusters=1_00
 
 
 def simple_merge(siblings: Sequence[Group], above: str | None = None) -> list[Group]:
-    """The paper's own: a new parent for siblings of one name. The library goes on to gather each folder in one place."""
+    """The paper's own: a new parent for siblings of one name. The library also gathers each folder in one place."""
     by_name = defaultdict(list)
     for group in siblings:
         by_name[group.folder].append(group._replace(children=simple_merge(group.children, group.folder)))

@@ -46,7 +46,7 @@ class Classifier:
         """For each document, the deepest folder that is likely."""
         depths = np.array([folder.count("/") for folder in self.folders])
         merit = np.where(chances > LIKELY, depths + chances, 0)
-        best = zip(merit.argmax(axis=1).tolist(), merit.any(axis=1).tolist(), strict=True)
+        best = zip(merit.argmax(axis=1).tolist(), merit.max(axis=1).tolist(), strict=True)
         return [self.folders[column] if likely else None for column, likely in best]
 
 

@@ -20,13 +20,13 @@ SECOND_CHOICES = 0.2  # what they add to being inside: a document between two fo
 
 # Bars, as shares of a member's score. Where there are two, the second is added in so far as examples are few.
 NEIGHBOURHOOD_BAR = 0.62
-DOCUMENT_BAR = 0.17, 0.5
+DOCUMENT_BAR = 0.21, 0.6
 OUTSIDE = 0.2  # the score of "no folder", before what the sample adds
 OUTSIDE_WITHOUT_SAMPLE = 0.2, 0.7
 
 OVERFIT = 0.7  # a new member's score against that of one that was learned from
-USUAL_COHESION = 0.08  # the cosine of two documents in one folder
-LEAST_COHESION = 0.025, 0.04
+USUAL_COHESION = 0.09  # the cosine of two documents in one folder
+LEAST_COHESION = 0.025, 0.075
 
 
 def background(filed: np.ndarray) -> float:
@@ -56,13 +56,13 @@ def learn(products: np.ndarray, filed: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def _label_sample(graph: csr_array, own: np.ndarray, expected: np.ndarray, filings: int) -> np.ndarray:
-    """(documents, folders) chances, from each one's own scores and its neighbours'. What a row lacks of 1 is outside."""
+    """(documents, folders) chances, from each one's scores and its neighbours'. What a row lacks of 1 is outside."""
     scores = _spread(graph, own, *NEAR)
     fit = (1 - SECOND_CHOICES) * scores.max(axis=1) + SECOND_CHOICES * scores.clip(0).sum(axis=1)
     neighbourhood = _spread(graph, fit, *FAR)
     # The first test is relative to the sample. The second is for when the sample holds no member at all.
     inside = expit((neighbourhood / _level(neighbourhood[filings:], 2) - NEIGHBOURHOOD_BAR) / EDGE)
-    inside *= expit(((scores / expected).max(axis=1) - _bar(DOCUMENT_BAR, FEW / (FEW + filings))) / EDGE)
+    inside *= expit(((scores / expected).max(axis=1) - _bar(DOCUMENT_BAR, (FEW / (FEW + filings)) ** 2)) / EDGE)
     return softmax(scores / _evened(_level(scores[filings:], 1)) / DOUBT, axis=1) * inside[:, None]
 
 

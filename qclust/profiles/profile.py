@@ -117,6 +117,7 @@ class Profile:
             stored = msgspec.json.decode(data, type=_Stored)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise InputError(f"This is not a saved profile: {error}. Give what Profile.save wrote.") from None
+        reading_options(stored.options)
         return cls.learn(stored.docs, stored.folders, threshold=stored.threshold, **stored.options)
 
     def save(self, path: str | PathLike[str]) -> None:

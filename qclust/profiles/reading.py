@@ -26,7 +26,7 @@ def reading_options(given: Mapping[str, Any]) -> Options:
 
 
 def read(doc: Document, fields: Iterable[str], max_chars: int) -> Texts:
-    """The plain text of `fields`, or of the prose if the document has none of them. A second reading changes nothing."""
+    """The plain text of `fields`, or of the prose if there is none in them. A second reading changes nothing."""
     if texts := _texts(doc, fields, max_chars):
         return texts
     texts = _texts(doc, candidates([doc]), max_chars)

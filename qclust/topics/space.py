@@ -52,6 +52,8 @@ class TopicSpace(Space):
         if hints and options.threshold is None:  # a threshold is a distance between the texts alone
             self.features = self.features._replace(leaning=hints.leaning[self.first_rows])
         self.points = self.features.comparable()
+        if hints:  # a document can be in a folder with no word to show for it
+            self.points = np.union1d(self.points, self.point_of[[bool(home) for home in hints.homes]])
         # Someone who asks for tight or many clusters wants the small ones too, which a sample would miss.
         thorough = options.threshold is not None or (options.max_clusters or 0) > 50
         self.similarity = Similarity.of(self.features, self.points, thorough=thorough)
