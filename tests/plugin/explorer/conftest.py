@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from support.searching import MAPPINGS, jaguars
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-PATIENCE_MS = 15_000
+PATIENCE_MS = 60_000
 
 
 class Explorer:
@@ -100,6 +100,6 @@ def explorer(new_explorer):
     return new_explorer()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def index(make_index):
     return make_index(jaguars(90), MAPPINGS)

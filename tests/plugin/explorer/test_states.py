@@ -9,6 +9,18 @@ from support.double import User, elasticsearch_double, password
 from support.http import serving
 
 
+def test_a_bare_address_opens_the_only_index_or_asks_for_one(explorer, index):
+    def listing(*names):
+        explorer.page.route(
+            "**/_resolve/index/*", lambda route: route.fulfill(json={"indices": [{"name": n} for n in names]})
+        )
+
+    listing(index, "another")
+    expect(explorer.open().blank).to_contain_text("Choose an index")
+    listing(index, ".hidden")
+    expect(explorer.open().title).to_have_text(f"All of {index}")
+
+
 def test_no_hits_and_an_empty_index(explorer, index, make_index):
     expect(explorer.open(index=index, q="zebra").blank).to_contain_text("matches “zebra”")
     explorer.click("Show everything")

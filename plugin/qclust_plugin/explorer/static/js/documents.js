@@ -17,11 +17,11 @@ export function leaves(value, path = "", found = new Map()) {
   return found;
 }
 
-/** The paths that the clustering read, in the document's order, or all of them if it names none that are here. */
+/** The paths that the clustering read, in its order, or all of them if it names none that are here. */
 export function readPaths(values, fields) {
   const paths = [...values.keys()];
   const related = (a, b) => `${a}.`.startsWith(`${b}.`) || `${b}.`.startsWith(`${a}.`);
-  const read = paths.filter((path) => fields.some((field) => related(path, field)));
+  const read = [...new Set(fields.flatMap((field) => paths.filter((path) => related(path, field))))];
   return read.length ? read : paths;
 }
 

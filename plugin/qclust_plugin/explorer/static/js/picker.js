@@ -8,7 +8,7 @@ import { go, TOP } from "./state.js";
 const MAX_LISTED = 100;
 // Where the indices of `qclust demo` start.
 const DEMO = new Map([
-  ["demo-docs", { q: "distribution" }],
+  ["demo-docs", { q: "linear" }],
   ["demo-citations", { mode: "records", sample: "2000", field: ["citation"] }],
 ]);
 // Options that suit one source seldom suit the next.

@@ -5,6 +5,7 @@ import { byId, fill, h, icon, number } from "./dom.js";
 import { go, readState, TOP } from "./state.js";
 
 const DEFAULT_SAMPLE = 200;
+const SAMPLE_FOR_ALL = "1000"; // clusters found in fewer hits carry poorly to the rest
 const SAMPLES = [50, 100, 200, 500, 1000, 2000, 5000, 10_000];
 const MAX_FIELDS = 300;
 
@@ -22,7 +23,9 @@ export function startToolbar() {
   onChange(toolbar.querySelector(".segments"), ({ value }) => ({ mode: value, detail: "" }));
   onChange(byId("sample"), ({ value }) => ({ sample: value }));
   onChange(byId("detail"), ({ value }) => ({ detail: value }));
-  onChange(byId("scope"), ({ checked }) => ({ scope: checked ? "all" : "" }));
+  onChange(byId("scope"), ({ checked }) =>
+    checked ? { scope: "all", sample: readState().sample || SAMPLE_FOR_ALL } : { scope: "" },
+  );
   onChange(byId("digits"), ({ checked }) => ({ digits: checked ? "mask" : "" }));
   onChange(byId("fields"), ({ value, checked }) => {
     const others = readState().field.filter((name) => name !== value);
