@@ -4,7 +4,7 @@ import { summarize } from "./documents.js";
 import { button, fill, h, icon, number } from "./dom.js";
 import { pickBox } from "./folders.js";
 import { marker } from "./marks.js";
-import { tint } from "./nodes.js";
+import { pathTo, tint } from "./nodes.js";
 import { toast } from "./overlays.js";
 import { linkTo } from "./state.js";
 
@@ -39,7 +39,8 @@ export async function paged(selector, total, page, signal) {
 function card(hit, view) {
   const { state, root, node } = view;
   const { values, title, body, facts } = summarize(hit, root.fields);
-  const home = root.homes.get(hit.key) ?? node;
+  // The hit's cluster one level below the selected one, if it is in any.
+  const home = pathTo(root.homes.get(hit.key) ?? node)[pathTo(node).length] ?? node;
   const reason = node === root ? home : node;
   const mark = marker(reason.parent && !reason.isOther ? [reason.label, ...reason.terms] : [], state.q);
   const fields = h("dl.source", { hidden: true });
@@ -75,7 +76,7 @@ function card(hit, view) {
 
 /** A link to a hit's own cluster. */
 function chip(home) {
-  const attributes = { ...linkTo({ at: home.key }), ...tint(home), title: home.key };
+  const attributes = { ...linkTo({ at: home.key }), ...tint(home) };
   return h(
     "a.chip",
     attributes,

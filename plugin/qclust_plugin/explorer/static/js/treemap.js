@@ -9,6 +9,8 @@ import { go } from "./state.js";
 const GAP = 3;
 const PADDING = 5;
 const HEADER = 27;
+const LEVELS = 2; // on show at a time
+const MIN_AREA = 3600; // of a tile with room for a label
 const MAX_TILES = 48; // side by side; smaller ones couldn't be read or hit
 
 const map = byId("map");
@@ -52,10 +54,11 @@ function* layOut(nodes, spare, box, depth) {
     const children = drawable(node);
     // Open a tile only if most of its children will have room for their labels.
     const isOpen =
+      depth + 1 < LEVELS &&
       children.length > 0 &&
       inner.width > 90 &&
       inner.height > 44 &&
-      (inner.width * inner.height) / children.length > (depth ? 5000 : 3600);
+      (inner.width * inner.height) / children.length > MIN_AREA;
     yield [node, places[at], depth, isOpen];
     if (isOpen) yield* layOut(children, node.count - sum(children.map((child) => child.count)), inner, depth + 1);
   }
