@@ -17,6 +17,18 @@ from qclust import InputError
 
 DOCS, CITATIONS = "demo-docs", "demo-citations"
 
+PROFILE = "demo"
+FILED_PER_FOLDER = 10
+SEEDED = {"seed": 1, "field": "name"}
+# The profile's folders, and the module whose pages are filed in each.
+FOLDERS = {
+    "Learning/Clustering": "sklearn.cluster",
+    "Learning/Gaussian processes": "sklearn.gaussian_process.kernels",
+    "Learning/Support vector machines": "sklearn.svm",
+    "Signals/Images": "scipy.ndimage",
+    "Signals/Time series": "scipy.signal",
+}
+
 LIBRARIES = ("numpy", "scipy", "sklearn")
 # Tools for the libraries' own developers, and modules that repeat others.
 SKIPPED = re.compile(
@@ -69,6 +81,16 @@ def load_demo(client: Elasticsearch, report: Callable[[str], None] = print) -> N
     citation_fields = {"citation": {"type": "text"}, "cited_by": KEYWORD, "published": DATE}
     _load(client, DOCS, docs, doc_fields | {"latest_citation": DATE}, report)
     _load(client, CITATIONS, citations, citation_fields, report)
+
+
+def file_demo(sidecar: Elasticsearch) -> None:
+    """Give the caller a small profile, unless an earlier run has."""
+    profile, headers = f"/_qclust/profiles/{PROFILE}", {"content-type": "application/json"}
+    if sidecar.options(ignore_status=404).perform_request("GET", profile).meta.status == 404:
+        for folder, module in FOLDERS.items():
+            query = {"function_score": {"query": {"term": {"module": module}}, "random_score": SEEDED}}
+            hits = sidecar.search(index=DOCS, query=query, size=FILED_PER_FOLDER, source=False)["hits"]["hits"]
+            sidecar.perform_request("POST", f"{profile}/_file", headers=headers, body={"folder": folder, "docs": hits})
 
 
 def _load(

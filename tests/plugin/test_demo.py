@@ -59,6 +59,8 @@ def test_the_demo_shows_a_search_that_works_and_stops_cleanly(cache):
             )
             assert len(buckets) >= 3
             assert all(f"{bucket['doc_count']} {bucket['label']}" in output for bucket in buckets)
+            personal = json.loads(body) | {"aggs": {"topics": {"qclust": {"profile": "demo"}}}}
+            assert b'"Learning/Gaussian processes"' in Endpoint(url).request("POST", target, personal).body
 
             process.send_signal(stop)
             assert process.wait() == 0

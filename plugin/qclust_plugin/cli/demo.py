@@ -57,6 +57,7 @@ def command(upstream: str | None, load_only: bool, **values: Any) -> None:
         url = f"http://[{host}]:{settings.port}" if ":" in host else f"http://{host}:{settings.port}"
         with _client(url, settings) as client:
             _wait_until_ready(client, sidecar)
+            corpus.file_demo(client)
             _show(client.search(index=corpus.DOCS, body=SEARCH)["aggregations"]["topics"], url)
         sys.exit(sidecar.wait())
 
@@ -103,7 +104,8 @@ def _show(topics: dict[str, Any], url: str) -> None:
     console.print(tree)
     console.print(f"\nThat was this search:\n\n  curl '{url}/{corpus.DOCS}/_search?pretty' \\")
     console.print(f"    -H 'Content-Type: application/json' \\\n    -d '{json.dumps(SEARCH)}'")
-    console.print(f"\nExplore at {url}/_qclust/\nCtrl-C stops the demo.")
+    console.print(f'\nPut "profile": "{corpus.PROFILE}" inside "qclust" to see it under a user\'s own folders.')
+    console.print(f"Explore at {url}/_qclust/\nCtrl-C stops the demo.")
 
 
 def _grow(branch: Tree, buckets: list[dict[str, Any]]) -> Tree:

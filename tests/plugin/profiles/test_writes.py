@@ -4,6 +4,7 @@ import gzip
 import json
 
 import pytest
+from elasticsearch import Elasticsearch, helpers
 
 from support.filing import CAR, CAT, Profile, counter, ok
 from support.searching import ndjson
@@ -21,6 +22,11 @@ def bound(taught, make_index):
     index = make_index(mappings=STRICT)
     assert "will see this profile's folder names" in taught.post("bind", index=index)["notice"]
     return index
+
+
+@pytest.fixture(scope="module")
+def through_elastic(start_sidecar, elastic, profile_index):
+    return start_sidecar("--profile-index", profile_index, upstream=elastic)
 
 
 def source(engine, index, doc_id):
@@ -85,6 +91,14 @@ def test_bulk_replies_line_up_with_the_engines_own(taught, bound, engine, make_i
     assert source(engine, bound, f"{sending}-odd") == with_field(ODD, taught)
     assert taught.folders_of(engine, bound, f"{sending}-399") == CATS
     assert b"qclust" not in source(engine, other, f"{sending}-elsewhere") + source(engine, bound, f"{sending}-update")
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_the_official_clients_writes_are_filed(taught, bound, engine, through_elastic, compress):
+    with Elasticsearch(through_elastic.url, http_compress=compress) as client:
+        client.index(index=bound, id=f"one-{compress}", document={"text": CAT})
+        assert helpers.bulk(client, [{"_index": bound, "_id": f"many-{compress}", "text": CAT}]) == (1, [])
+    assert [taught.folders_of(engine, bound, f"{way}-{compress}") for way in ("one", "many")] == [CATS, CATS]
 
 
 def test_routing_and_external_versions_are_kept(taught, bound, engine):
