@@ -30,10 +30,12 @@ def figures(test: Any, task: Any) -> list[float | None]:
     profile = qclust.Profile.learn(task.docs, task.filed)
     placed = profile.classify(task.later)
     trees = qclust.cluster(task.later), qclust.cluster(task.later, profile=profile)
+    shown = {row: found.folder for found in trees[1].walk() if found.folder for row in found.members}
+    answers = placed, [shown.get(row) for row in range(len(placed))]
     return [
         test.folder_f(task, test.svm(task)) if len(set(task.filed) - {None}) > 1 else None,
         test.folder_f(task, placed),
-        test.kept_out(task, placed) if set(task.truth) - set(task.filed) else None,
+        *(test.kept_out(task, each) if set(task.truth) - set(task.filed) else None for each in answers),
         *(best_cluster_f((found.members for found in tree.walk()), task.truth, profile.folders) for tree in trees),
     ]
 
@@ -76,8 +78,8 @@ def main(shared: str, first_seed: str = "0") -> None:
         "Wikipedia": wikipedia,
         "The same, nothing filed under Chemistry": partial(wikipedia, unfiled="Science/Chemistry"),
     }
-    print("| Case | SVM's F | `classify`'s F | Kept out | Tree's F, no profile | Tree's F |")
-    print("|---" * 6 + "|")
+    print("| Case | SVM's F | `classify`'s F | Kept out | Kept out in the tree | Tree's F, no profile | Tree's F |")
+    print("|---" * 7 + "|")
     for name, make in cases.items():
         runs = [figures(test, make(int(first_seed) + run)) for run in range(SEEDS)]
         means = ["" if None in column else f"{mean(column):.3f}" for column in zip(*runs, strict=True)]

@@ -56,7 +56,7 @@ class Experiment:
         self.root = self.space.dendrogram()
         hints = hints.take(self.space.first_rows)
         homes = [home if filed else None for home, filed in zip(hints.homes, hints.filed, strict=True)]
-        self.examples = Examples(hints._replace(homes=homes), self.space.copies, OPTIONS, guess_votes=0)
+        self.examples = Examples(hints._replace(homes=homes, votes=hints.filed * 1.0), self.space.copies, OPTIONS)
         self.unfiled, self.known, self.classes = ~hints.filed, profile.folders, with_ancestors(truth)
         self.truth = ["" if homes[point] else truth[row] for point, row in enumerate(self.space.first_rows)]
 

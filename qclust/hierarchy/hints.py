@@ -8,6 +8,7 @@ import numpy as np
 class Hints(NamedTuple):
     homes: list[str | None]  # each document's folder, as filed or as guessed
     filed: np.ndarray  # (documents,) whether the user put it there
+    votes: np.ndarray  # (documents,) how much its home, or its having none, counts in naming a cluster
     # (documents, folders) learned features. A row's squared length is the share of the cosine that they decide.
     leaning: np.ndarray
 
@@ -17,4 +18,5 @@ class Hints(NamedTuple):
         return [(home or "", filed, leaning.tobytes()) for home, filed, leaning in rows]
 
     def take(self, rows: np.ndarray) -> Self:
-        return type(self)([self.homes[row] for row in rows.tolist()], self.filed[rows], self.leaning[rows])
+        homes = [self.homes[row] for row in rows.tolist()]
+        return type(self)(homes, self.filed[rows], self.votes[rows], self.leaning[rows])

@@ -10,6 +10,8 @@ from qclust.hierarchy.space import Group
 from qclust.profiles.folders import ancestry, is_within
 from qclust.profiles.naming import Examples, walk
 
+SCRAP = 0.25  # of a cluster; what folders leave of it is no topic if it's no more than this
+
 
 def folder_tree(named: Sequence[Group], examples: Examples, usual_limit: int) -> list[Group]:
     """Folders and, beside them at each level, topics. `usual_limit` stands in for `max_clusters`."""
@@ -73,7 +75,7 @@ class _Builder:
             points = group.points[here[group.points]]
             if (size := self._size(points)) < self.smallest:
                 continue
-            if 2 * len(points) <= len(group.points) or size > (1 - MIN_SIZE_DIFFERENCE) * whole:
+            if len(points) <= SCRAP * len(group.points) or size > (1 - MIN_SIZE_DIFFERENCE) * whole:
                 # What is mostly elsewhere, or is nearly its parent, gives way to its children.
                 topics += self._topics(group.children, here, whole, depth)
             else:

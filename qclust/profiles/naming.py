@@ -10,17 +10,15 @@ from qclust.hierarchy.space import Group
 from qclust.options import Options
 from qclust.profiles.folders import is_within, membership, with_ancestors
 
-FILED_VOTES = 4  # against one for a guess
-
 
 class Examples:
     """The points of known folder. Few filed documents are ever among the hits, so the guessed ones count too."""
 
-    def __init__(self, hints: Hints, copies: np.ndarray, options: Options, guess_votes: int = 1) -> None:
+    def __init__(self, hints: Hints, copies: np.ndarray, options: Options) -> None:
         self.homes, self.filed, self.copies, self.options = hints.homes, hints.filed, copies, options
         self.folders = with_ancestors(hints.homes)
         self.within = membership(hints.homes, self.folders).toarray() > 0  # (points, folders)
-        self.votes = np.where(hints.filed, FILED_VOTES, guess_votes).astype(np.int32)
+        self.votes = hints.votes
 
     def name(self, points: np.ndarray, above: str | None) -> str | None:
         """The deepest folder in `above` with enough precision and support among these points, or else `above`."""
@@ -46,7 +44,7 @@ class Examples:
         starts, ends = root.spans()
 
         def in_each(values: np.ndarray) -> np.ndarray:
-            before = np.insert(values[root.points].cumsum(axis=0, dtype=np.int32), 0, 0, axis=0)
+            before = np.insert(values[root.points].cumsum(axis=0, dtype=np.float32), 0, 0, axis=0)
             return before[ends] - before[starts]
 
         votes = self.within * self.votes[:, None]
@@ -60,7 +58,7 @@ class Examples:
         }
 
     def _enough(self, won: np.ndarray, cast: np.ndarray, support: np.ndarray) -> np.ndarray:
-        return (won >= self.options.folder_precision * cast - 1e-9) & (support >= self.options.folder_support)
+        return (won >= self.options.folder_precision * cast - 1e-4) & (support >= self.options.folder_support)
 
 
 def granularities(nodes: dict[str, Dendrogram], root: Dendrogram) -> list[float]:

@@ -16,11 +16,14 @@ from qclust.hierarchy.hints import Hints
 from qclust.options import Metric, Options
 from qclust.profiles.classifier import Classifier
 from qclust.profiles.folders import check_folders, membership, with_ancestors
+from qclust.profiles.learning import FEW
 from qclust.profiles.reading import READING_OPTIONS, Content, Texts, content, read, reading_options
 from qclust.text.vectors import unit
 
 FORMAT = 1
 MAX_UNFILED = 2_000
+FILED_VOTES = 4  # against one for a guess
+LEAST_TRUST = 0.4
 FOLDER_SHARE = 0.1  # of the cosine, between documents that are sure of their folders
 
 
@@ -99,11 +102,17 @@ class Profile:
         ]
         is_filed = np.array([folder is not None for folder in known], bool)
         if self._classifier is None:
-            return Hints(known, is_filed, np.zeros((len(docs), 0), np.float32))
+            return Hints(
+                known, is_filed, np.where(is_filed, np.float32(FILED_VOTES), 1), np.zeros((len(docs), 0), np.float32)
+            )
         chances = self._classifier.chances(texts)
         homes = [folder or guess for folder, guess in zip(known, self._classifier.decide(chances), strict=True)]
         chances[is_filed] = membership([folder for folder in known if folder], self.folders).toarray()
-        return Hints(homes, is_filed, unit(chances) * np.sqrt(FOLDER_SHARE * chances.max(axis=1, keepdims=True)))
+        leaning = unit(chances) * np.sqrt(FOLDER_SHARE * chances.max(axis=1, keepdims=True))
+        # With few filings the classifier misses many members, so its "no folder" counts for less.
+        trust = max(LEAST_TRUST, len(self._filed) / (len(self._filed) + FEW))
+        votes = np.select([is_filed, np.array(homes, bool)], [FILED_VOTES, 1], trust)
+        return Hints(homes, is_filed, votes.astype(np.float32), leaning)
 
     def to_bytes(self) -> bytes:
         """JSON that holds the filings and no model, so that every later release can open it."""
@@ -117,7 +126,7 @@ class Profile:
             stored = msgspec.json.decode(data, type=_Stored)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise InputError(f"This is not a saved profile: {error}. Give what Profile.save wrote.") from None
-        reading_options(stored.options)
+        reading_options(stored.options)  # a stray name would clash with an argument
         return cls.learn(stored.docs, stored.folders, threshold=stored.threshold, **stored.options)
 
     def save(self, path: str | PathLike[str]) -> None:

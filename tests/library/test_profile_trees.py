@@ -29,7 +29,8 @@ def rows_in(folder):
 
 
 def examples(homes, filed=(), **options):
-    hints = Hints(homes, np.isin(range(len(homes)), filed), np.zeros((len(homes), 0)))
+    is_filed = np.isin(range(len(homes)), filed)
+    hints = Hints(homes, is_filed, np.where(is_filed, 4, 1), np.zeros((len(homes), 0)))
     return Examples(hints, np.ones(len(homes), int), Options(**options))
 
 
