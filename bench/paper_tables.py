@@ -31,7 +31,7 @@ UNKNOWN = {
     "(3) science": ["science"],
     "(4) science, sport": ["science", "sport"],
 }
-GRANULARITIES = [1.0, 0.3, 0.1, 0.05, 0.03, 0.01]
+GRANULARITIES = [1.5, 1.0, 0.5, 0.1, 0.03, 0.01]
 LABELLING_P = 0.03
 # The paper's minimum size, and no limit to the depth. Asking for many clusters links every document.
 OPTIONS = qclust.Options(min_cluster_size=10, max_depth=1_000, max_clusters=1_000)
@@ -53,6 +53,7 @@ class Experiment:
         profile = qclust.Profile.learn(task.docs, task.filed)
         hints = profile.hints(task.docs)
         self.space = measure(task.docs, OPTIONS, hints)
+        self.space.levels_must_help = False  # the paper keeps the levels that the library skips for a reader's sake
         self.root = self.space.dendrogram()
         hints = hints.take(self.space.first_rows)
         homes = [home if filed else None for home, filed in zip(hints.homes, hints.filed, strict=True)]
