@@ -53,7 +53,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     ] = "simple"
     folder_precision: Annotated[
         Annotated[float, Meta(gt=0, le=1)],
-        Meta(description="Share of a cluster's filed documents that must be in a folder for it to take the name."),
+        Meta(description="Share of a cluster's filed or guessed documents that a folder needs to name it."),
     ] = 0.6
     folder_support: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)],

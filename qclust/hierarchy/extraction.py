@@ -14,15 +14,19 @@ def extract(space: Space, node: Dendrogram, options: Options, depth: int = 0) ->
     if depth == options.max_depth or len(node) < (2 if depth else 1):
         return []
     parts = _largest(space, _parts(space, node, options, depth), options)
-    if depth and parts:
-        if len(parts[0]) == len(node):
-            return []
-        if space.levels_must_help:
-            if space.copies[parts[0].points].sum() > (1 - MIN_SIZE_DIFFERENCE) * space.copies[node.points].sum():
-                return extract(space, parts[0], options, depth)  # nearly its parent, so its children take its place
-            if len(parts) == 1:
-                return []
+    if depth and parts and len(parts[0]) == len(node):
+        return []
+    if depth and space.levels_must_help:
+        parts = _helpful(space, node, parts, options, depth)
     return [Group(part.points, extract(space, part, options, depth + 1)) for part in parts]
+
+
+def _helpful(space: Space, node: Dendrogram, parts: list[Dendrogram], options: Options, depth: int) -> list[Dendrogram]:
+    """A part that is nearly its parent gives way to its own parts, and an only child goes."""
+    while parts and len(parts[0]) > (1 - MIN_SIZE_DIFFERENCE) * len(node):
+        finer = _parts(space, parts[0], options, depth)
+        parts = _largest(space, finer + parts[1:], options) if finer and len(finer[0]) < len(parts[0]) else []
+    return parts if len(parts) > 1 else []
 
 
 def sigma_cut(node: Dendrogram, p: float) -> list[Dendrogram]:

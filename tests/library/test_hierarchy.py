@@ -1,6 +1,7 @@
 """The dendrogram against SciPy's, and the paper's formulas against plain readings of them."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
 from qclust.hierarchy.dendrogram import Dendrogram
-from qclust.hierarchy.extraction import sigma_cut
+from qclust.hierarchy.extraction import extract, sigma_cut
+from qclust.options import Options
 from qclust.topics.descriptiveness import des
 
 
@@ -60,3 +62,11 @@ def test_descriptiveness_follows_the_papers_equations():
     ]
     above = [3 * parents[c] + t for c in range(5) for t in range(3)]
     assert des(np.arange(5).repeat(3), df.ravel(), np.array(above), np.array(parents)) == pytest.approx(expected)
+
+
+def test_a_part_that_is_nearly_its_parent_gives_way_to_its_own_parts_beside_its_siblings():
+    space = SimpleNamespace(copies=np.ones(20, int), max_clusters=None, levels_must_help=True)
+    heights = np.array([0.1] * 8 + [0.5] + [0.1] * 8 + [0.9, 0.1])
+    options = Options(threshold=1, granularity=0.1)
+    (parent,) = extract(space, Dendrogram(np.arange(20), heights), options)
+    assert parts(parent.children) == [list(range(9)), list(range(9, 18)), [18, 19]]
