@@ -51,7 +51,8 @@ class App:
             return self._relay(with_filing(call, self.sidecar), respond)
         except Exception as error:
             refusal = _as_http_error(error)
-            return Reply.json(refusal.to_dict(), refusal.status).send(respond)
+            body = Reply.json(refusal.to_dict(), refusal.status).send(respond)
+            return [] if call.method == "HEAD" else body
 
     def _relay(self, call: Call, respond: StartResponse) -> Iterable[bytes]:
         exchange = self.sidecar.upstream.relay(call)
