@@ -15,7 +15,7 @@ MEANING_SHARE = 0.4  # of the cosine in an English list. The vectors are English
 # Unrelated texts score 0.1 in one embedding model and 0.8 in another, and high in any whose words it doesn't know.
 # Taking the list's mean away cures that, but taking all of it would tear one dominant sense apart.
 MEAN_KEPT = 0.72
-MEANING_BASELINE, STORED_BASELINE = 0.15, 0.02
+MEANING_BASELINE, STORED_BASELINE = 0.07, 0.02
 
 IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
 LONE_TERM = 0.4  # a term in one document can match nothing, and would only shorten that document's cosines
