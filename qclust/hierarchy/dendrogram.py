@@ -14,7 +14,7 @@ from scipy.cluster.hierarchy import linkage
 from qclust.options import Linkage
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Dendrogram:
     points: np.ndarray  # (n,) point numbers
     heights: np.ndarray  # (n - 1,) the distance at which points[i] and points[i + 1] come together
@@ -42,10 +42,10 @@ class Dendrogram:
         heights = np.concatenate([piece for part in parts for piece in (part.heights, [height])])
         return cls(np.concatenate([part.points for part in parts]), heights[:-1])
 
-    def cut(self, threshold: float) -> list[Self]:
-        """The largest subtrees that form at or below `threshold`."""
-        edges = [0, *(np.flatnonzero(self.heights > threshold) + 1).tolist(), len(self)]
-        return [type(self)(self.points[a:b], self.heights[a : b - 1]) for a, b in pairwise(edges) if a < b]
+    def cut(self, threshold: float, smallest: float = 1) -> list[Self]:
+        """The largest subtrees that form at or below `threshold`, if they have so many leaves."""
+        edges = [0, *((self.heights > threshold).nonzero()[0] + 1).tolist(), len(self.points)]
+        return [type(self)(self.points[a:b], self.heights[a : b - 1]) for a, b in pairwise(edges) if b - a >= smallest]
 
     def attach(self, points: np.ndarray, anchors: np.ndarray) -> Self:
         """With more leaves, each joined at no height to its anchor among the present ones."""

@@ -1,5 +1,7 @@
 """Cluster extraction: from the hundreds of nodes of a dendrogram to the few worth showing (Bade et al., section 3)."""
 
+import math
+
 from qclust.hierarchy.dendrogram import Dendrogram
 from qclust.hierarchy.space import Group, Space
 from qclust.options import Options
@@ -13,7 +15,9 @@ def extract(space: Space, node: Dendrogram, options: Options, depth: int = 0) ->
     """The groups directly inside `node`, each with its own."""
     if depth == options.max_depth or len(node) < (2 if depth else 1):
         return []
-    parts = _largest(space, _parts(space, node, options, depth), options)
+    if not (parts := _parts(space, node, options, depth)):
+        return []
+    parts = _largest(space, parts, options)
     if depth and parts and len(parts[0]) == len(node):
         return []
     if depth and space.levels_must_help:
@@ -29,12 +33,14 @@ def _helpful(space: Space, node: Dendrogram, parts: list[Dendrogram], options: O
     return parts if len(parts) > 1 else []
 
 
-def sigma_cut(node: Dendrogram, p: float) -> list[Dendrogram]:
+def sigma_cut(node: Dendrogram, p: float, smallest: float = 1) -> list[Dendrogram]:
     """The paper's rule, `sim_min + p·σ`, in distances: skip the merges within p deviations of the top one."""
     if len(node) < 2:
         return [node]
-    top, deviation = node.heights.max(), node.heights.std()
-    return node.cut(top - p * deviation) if deviation > MIN_DEVIATION * top else [node]
+    heights = node.heights.tolist()  # most nodes are too small for NumPy to pay
+    top, mean = max(heights), sum(heights) / len(heights)
+    deviation = math.dist(heights, [mean] * len(heights)) / math.sqrt(len(heights))
+    return node.cut(top - p * deviation, smallest) if deviation > MIN_DEVIATION * top else [node]
 
 
 def _parts(space: Space, node: Dendrogram, options: Options, depth: int) -> list[Dendrogram]:

@@ -27,6 +27,12 @@ class Outline(NamedTuple):
             paths[levels[number], group.points] = number
         return cls(groups, np.array(parents), paths)
 
+    def among(self, points: np.ndarray) -> Self:
+        """With only these points on its paths."""
+        paths = np.full_like(self.paths, -1)
+        paths[:, points] = self.paths[:, points]
+        return self._replace(paths=paths)
+
     def holds(self, points: np.ndarray) -> np.ndarray:
         """(groups, points) 1 where a group holds one of these points, else 0."""
         table = np.zeros((len(self.groups) + 1, len(points)), np.float32)  # the last row takes the -1s

@@ -22,7 +22,7 @@ MARK = 3  # a number or a single letter, which means something only in a name
 STOP = 4
 BARRED = 5  # one of the caller's `stop_words`
 
-ROLE_WEIGHTS = np.array([1, 0.5, 0, 0, 0, 0])
+ROLE_WEIGHTS = np.array([1, 0.5, 0, 0, 0, 0], np.float32)
 NOISE_WEIGHT = 0.1  # of web words and identifiers
 BOILERPLATE_WEIGHT = 0.4
 HALF_WEIGHT_AT = 60  # words into a field, since texts say first what they are about
@@ -41,12 +41,12 @@ class Analysis:
     term: np.ndarray  # words with one stem are one term; terms are numbered as they first appear
     role: np.ndarray
     shape: np.ndarray  # the lexicon's bits
-    meaning: np.ndarray  # from 0 to 1, how much the word says in any text; English only, else 1
     weight: np.ndarray  # how much it says about its document
     boilerplate: np.ndarray
     # One entry for each term:
     first: np.ndarray  # its first token
     pieces: np.ndarray  # of that token's vector
+    meaning: np.ndarray  # from 0 to 1, how much it says in any text; English only, else 1
 
     @cached_property
     def english(self) -> float:
@@ -59,10 +59,6 @@ class Analysis:
         return bags_of(
             self.document[counted], self.term[counted], self.weight[counted], (len(self.languages), len(self.first))
         )
-
-    def written(self, start: int, end: int) -> str:
-        """Tokens `start` to `end`, inclusive, as they stand in the text."""
-        return self.tokens.text[self.tokens.starts[start] : self.tokens.ends[end]]
 
 
 def bags_of(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: tuple[int, int]) -> csr_array:
@@ -94,25 +90,24 @@ def analyse(texts: Sequence[tuple[str, ...]], boosts: Sequence[float], options: 
     bounds = tokens.bounds[np.arange(len(texts) + 1) * len(boosts)]
     spoken, document, term, role, facts, words, first, _, known = look_up(tokens, bounds, options)
 
-    shape, pieces = facts["shape"], known.pieces[words[first]]
+    shape, pieces = facts["shape"].copy(), known.pieces.take(words[first], axis=0)
     repeated = boilerplate(tokens, term, document, role == QUERY)
-    place = np.arange(len(words)) - tokens.bounds[:-1].repeat(sizes)
-    weight = ROLE_WEIGHTS[role] * np.tile(boosts, len(texts)).repeat(sizes) / (1 + place / HALF_WEIGHT_AT)
-    weight[shape & (WEB | CODE) > 0] *= NOISE_WEIGHT
+    place = np.arange(len(words), dtype=np.int32) - tokens.bounds[:-1].astype(np.int32).repeat(sizes)
+    weight = np.tile(np.float32(boosts), len(texts)).repeat(sizes) * ROLE_WEIGHTS.take(role)
+    weight /= 1 + place.astype(np.float32) / HALF_WEIGHT_AT
+    weight[(shape & (WEB | CODE)).nonzero()] *= NOISE_WEIGHT
     weight[repeated] *= BOILERPLATE_WEIGHT
-    english = (spoken == languages.ENGLISH)[document]
-    meaning = np.where(english, np.minimum(facts["length"] / FULL_MEANING, 1), np.float32(1))
-    return Analysis(
-        tokens, spoken, document, term, role, shape, meaning, weight.astype(np.float32), repeated, first, pieces
-    )
+    english = spoken[document[first]] == languages.ENGLISH
+    meaning = np.where(english, np.minimum(facts["length"][first] / FULL_MEANING, 1), np.float32(1))
+    return Analysis(tokens, spoken, document, term, role, shape, weight, repeated, first, pieces, meaning)
 
 
 def look_up(tokens: Tokens, bounds: np.ndarray, options: Options, usual_language: int | None = None) -> Words:
     """Document i has the tokens from `bounds[i]` to `bounds[i + 1]`. With a usual language, each is read alone."""
     document = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
     with lexicon.borrowed() as known:
-        words = _numbers(tokens, known)
-        facts = known.facts[words]
+        words = known.number(tokens)
+        facts = known.facts.take(words)
         if options.language:
             spoken = np.full(len(bounds) - 1, languages.language_number(options.language))
         else:
@@ -120,7 +115,8 @@ def look_up(tokens: Tokens, bounds: np.ndarray, options: Options, usual_language
         language, present = spoken[document], set(spoken.tolist())
         stems = np.empty(len(words), np.intp)
         for each in present:
-            stems[language == each] = known.stems(words[language == each], each)
+            chosen = language == each if len(present) > 1 else slice(None)
+            stems[chosen] = known.stems(words[chosen], each)
         term, first = _as_they_appear(stems)
         stemmed_in = present if usual_language is None else {usual_language}
         asked = _among(stems[first], [options.query], stemmed_in, known)[term]
@@ -132,23 +128,19 @@ def look_up(tokens: Tokens, bounds: np.ndarray, options: Options, usual_language
 def _roles(
     tokens: Tokens, facts: np.ndarray, language: np.ndarray, asked: np.ndarray, barred: np.ndarray
 ) -> np.ndarray:
-    capital, english, size = facts["shape"] & CAPITAL > 0, language == languages.ENGLISH, tokens.ends - tokens.starts
-    listed = languages.stop_lists().holds[facts["kind"], language]
-    meaningful = facts["length"] > np.where(capital, MEANINGFUL_IN_NAME, MEANINGFUL)
-    stop = listed & ~(meaningful & english & (size > 2))
-    role = np.full(len(facts), CONTENT, np.int8)
-    role[listed] = WEAK
-    role[asked] = QUERY
-    role[stop] = STOP
-    role[(facts["shape"] & (NUMBER | LETTER) > 0) & (capital | ~stop)] = MARK
+    shape, kind = facts["shape"], facts["kind"]
+    role = np.where(shape & (NUMBER | LETTER), np.int8(MARK), asked * np.int8(QUERY))
+    # Only the words on some language's stop list need a closer look.
+    at = languages.may_stop(kind).nonzero()[0]
+    capital, english = shape[at] & CAPITAL > 0, language[at] == languages.ENGLISH
+    listed, size = languages.stop_lists().holds[kind[at], language[at]], tokens.ends[at] - tokens.starts[at]
+    meaningful = english & (size > 2) & (facts["length"][at] > np.where(capital, MEANINGFUL_IN_NAME, MEANINGFUL))
+    role[at[listed & meaningful & ~asked[at]]] = WEAK
+    role[at[listed & ~meaningful & ~(capital & (size == 1))]] = STOP
+    role[at[english & (size == 2) & ~capital]] = STOP  # the "de" of a foreign name
     role[tokens.suffix] = STOP
-    role[(facts["kind"] >= languages.LISTED) & english & (size == 2) & ~capital] = STOP  # the "de" of a foreign name
     role[barred] = BARRED
     return role
-
-
-def _numbers(tokens: Tokens, known: Lexicon) -> np.ndarray:
-    return np.concatenate([np.empty(0, np.intp), *map(known.number, tokens.words())])
 
 
 def _as_they_appear(stems: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -156,13 +148,14 @@ def _as_they_appear(stems: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     places = np.arange(len(stems))
     earliest = np.empty(stems.max(initial=0) + 1, np.intp)
     earliest[stems[::-1]] = places[::-1]
-    is_first = earliest[stems] == places
-    return is_first.cumsum()[earliest[stems]] - 1, is_first.nonzero()[0]
+    first = (earliest[stems] == places).nonzero()[0]
+    earliest[stems[first]] = places[: len(first)]
+    return earliest[stems], first
 
 
 def _among(stems: np.ndarray, texts: Sequence[str], present: set[int], known: Lexicon) -> np.ndarray:
     """Which of `stems` these texts hold, in any of the languages present."""
     if not (any(texts) and present):
         return np.zeros(len(stems), bool)
-    words = _numbers(tokenize(list(texts)), known)
+    words = known.number(tokenize(list(texts)))
     return np.isin(stems, np.concatenate([known.stems(words, language) for language in present]))

@@ -1,5 +1,7 @@
 """Words that belong to the site and not to the page: "Subscribe to our newsletter", "… - BBC News"."""
 
+import math
+
 import numpy as np
 
 from qclust.text.tokens import Tokens
@@ -7,6 +9,7 @@ from qclust.text.tokens import Tokens
 SENTENCE_WORDS = 4
 SENTENCE_REPEATS, SENTENCE_SHARE = 4, 0.1  # at least this many documents, and this share of them
 NAME_REPEATS = 3
+_DASHES = np.array([ord(dash) for dash in "-|–—"])
 
 
 def boilerplate(tokens: Tokens, term: np.ndarray, document: np.ndarray, asked: np.ndarray) -> np.ndarray:
@@ -14,20 +17,31 @@ def boilerplate(tokens: Tokens, term: np.ndarray, document: np.ndarray, asked: n
     starts = (~tokens.joined).nonzero()[0]
     if not len(starts):
         return np.zeros(0, bool)
-    sizes = np.diff(starts, append=len(term))
+    sizes = np.concatenate([starts[1:], [len(term)]]) - starts
     fingerprints = np.add.reduceat(np.sqrt(term + np.pi), starts)  # equal for the same words, and hardly ever else
-    _, run, repeats = np.unique(fingerprints, return_inverse=True, return_counts=True)
-    repeats = repeats[run]
-    marked = (sizes >= SENTENCE_WORDS) & (repeats >= max(SENTENCE_REPEATS, SENTENCE_SHARE * (document[-1] + 1)))
+    sentences = (sizes >= SENTENCE_WORDS).nonzero()[0]
+    sentences = _repeated(
+        sentences, fingerprints, max(SENTENCE_REPEATS, math.ceil(SENTENCE_SHARE * (document[-1] + 1)))
+    )
 
     # A site's name ends a field, after a dash or a bar.
-    lasts = starts.searchsorted(tokens.bounds[1:]) - 1
-    for last in lasts[repeats[lasts] >= NAME_REPEATS].tolist():
-        at = tokens.starts[starts[last]]
-        marked[last] |= tokens.text[at - 3 : at] in (" - ", " | ", " – ", " — ")
+    names = starts.searchsorted(tokens.bounds[1:][tokens.bounds[1:] > tokens.bounds[:-1]]) - 1
+    before = tokens.codes.take(tokens.starts[starts[names], None] - [3, 2, 1], mode="clip")
+    dashed = (before[:, 0] == ord(" ")) & (before[:, 2] == ord(" ")) & (before[:, 1, None] == _DASHES).any(axis=1)
+    names = _repeated(names[dashed], fingerprints, NAME_REPEATS)
+    if not (len(sentences) or len(names)):
+        return np.zeros(len(term), bool)
 
     # What holds the query's words, or is most of a document, is what the document says.
+    marked, owner = np.zeros(len(starts), bool), document[starts]
+    marked[sentences] = marked[names] = True
     marked &= ~np.logical_or.reduceat(asked, starts)
-    owner = document[starts]
     marked &= (2 * np.bincount(owner, sizes * marked) < np.bincount(owner, sizes))[owner]
     return marked.repeat(sizes)
+
+
+def _repeated(runs: np.ndarray, fingerprints: np.ndarray, times: int) -> np.ndarray:
+    """Those of the runs whose words occur this many times among them."""
+    ordered = np.sort(fingerprints[runs])
+    common = ordered[times - 1 :][ordered[times - 1 :] == ordered[: 1 - times]]
+    return runs[np.isin(fingerprints[runs], common)] if len(common) else runs[:0]

@@ -19,7 +19,7 @@ CODES = ("und", *sorted({*stopwordsiso.langs(), *_STEMS_ONLY}))  # a language's 
 UNKNOWN, ENGLISH = 0, CODES.index("en")
 
 # Kinds of word that are in no list. Each set of lists that share a word is a further kind.
-_ASCII, _NOT_ASCII, _HIRAGANA, _TAMIL, LISTED = range(5)
+_ASCII, _NOT_ASCII, _TAMIL, _HIRAGANA, LISTED = range(5)
 
 _DECISIVE = 1.7  # stop words by which a document must favour another language than its list's
 _COMMON = 0.03  # of a list; the doubtful documents are in a language that has more than this
@@ -55,6 +55,11 @@ def kinds_of(words: list[str]) -> list[int]:
     """The row of the stop-list tables for each lower-case word."""
     listed = stop_lists().kind_of
     return [listed.get(word) or (_ASCII if word.isascii() else _script_kind(word[0])) for word in words]
+
+
+def may_stop(kinds: np.ndarray) -> np.ndarray:
+    """Which of these kinds of word are stop words in any language."""
+    return kinds >= _HIRAGANA
 
 
 def _script_kind(letter: str) -> int:
@@ -96,10 +101,11 @@ def stems(words: list[str], language: int) -> list[str]:
     text = " ".join(words).replace("İ", "i")
     lowered = (text.replace("I", "ı") if code == "tr" else text).lower().split(" ")
     try:
-        text = " ".join(Stemmer.Stemmer(code, 0).stemWords(lowered))
+        stemmed = Stemmer.Stemmer(code, 0).stemWords(lowered)
     except KeyError:
         # With no stemmer, a word's beginning stands in. Korean packs a syllable into each character.
-        text = " ".join(word[: 2 if "가" <= word[0] <= "힣" else None if code == "ja" else 7] for word in lowered)
-    if not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFD", text.replace("ı", "i")))
-    return text.split(" ")
+        stemmed = [word[: 2 if "가" <= word[0] <= "힣" else None if code == "ja" else 7] for word in lowered]
+    return [
+        stem if stem.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", stem.replace("ı", "i")))
+        for stem in stemmed
+    ]

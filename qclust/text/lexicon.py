@@ -14,10 +14,11 @@ import numpy as np
 import regex
 
 from qclust.text import languages, vectors
-from qclust.text.tokens import UNSPACED
+from qclust.text.tokens import UNSPACED, Tokens
 
 MAX_WORDS = 200_000  # about 50 MB; past this the next reader starts afresh
 MAX_WORD_LENGTH = 40
+SLOT_BITS = 18
 
 # A word's shape, as bits.
 NUMBER = 1
@@ -26,8 +27,10 @@ CAPITAL = 4
 CODE = 8  # an identifier, a hash or a blob
 WEB = 16  # a word of web pages as such, or of their dates
 VERBAL = 32
-SOUND = 64  # a piece of a Thai, Lao, Khmer or Burmese word, which means nothing alone
-ARTICLE = 128
+ARTICLE = 64
+PIECE = 128  # in a script without spaces, perhaps only part of a word
+SOUND = 256  # a piece of a Thai, Lao, Khmer or Burmese word, which means nothing alone
+SHAPES = 512
 
 WEB_WORDS = frozenset(
     "browse click com download encyclopedia faq find free gov home homepage htm html http https info information jump "  # noqa: SIM905
@@ -38,9 +41,11 @@ WEB_WORDS = frozenset(
 # Verbs and adverbs make poor labels, and English, Turkish and Korean mark many of them.
 _VERBAL_ENDINGS = ("ed", "lly", "tly", "ely", "sly", "born", "poken", "ritten", "dır", "dir", "tır", "tir", "yor", "다")
 
-_SOUND = regex.compile(UNSPACED)
+_UNSPACED = regex.compile(UNSPACED)
+_MIXER = np.uint64(0xD6E8FEB86659FD93)
+_STRINGS_AT_ONCE = 50_000
 
-_FACTS = np.dtype([("shape", np.uint8), ("kind", np.int16), ("length", np.float32)], align=True)
+_FACTS = np.dtype([("shape", np.uint16), ("kind", np.int16), ("length", np.float32)], align=True)
 
 
 class Lexicon:
@@ -51,22 +56,31 @@ class Lexicon:
         self.stem_texts = [""]  # by stem number
         self.stem_numbers: dict[str, int] = defaultdict(count(1).__next__)
         self._word_numbers: dict[str, int] = defaultdict(count().__next__)
+        self._slot_hashes, self._slot_numbers = np.zeros(1 << SLOT_BITS, np.uint64), np.zeros(1 << SLOT_BITS, np.int32)
         self._stems: dict[int, np.ndarray] = defaultdict(lambda: np.empty(0, np.int32))  # by language; 0 is not yet
 
-    def number(self, words: list[str]) -> np.ndarray:
-        numbers = np.fromiter(map(self._word_numbers.__getitem__, words), np.intp, len(words))
+    def number(self, tokens: Tokens) -> np.ndarray:
+        """Each token's word number. Most are found by their hash, in the slot where the last such word was noted."""
+        hashes = tokens.hashes()
+        slots = ((hashes * _MIXER) >> (64 - SLOT_BITS)).view(np.intp)
+        numbers = self._slot_numbers.take(slots).astype(np.intp)
+        missed = (self._slot_hashes.take(slots) != hashes).nonzero()[0]
+        for start in range(0, len(missed), _STRINGS_AT_ONCE):
+            batch = missed[start : start + _STRINGS_AT_ONCE]
+            numbers[batch] = list(map(self._word_numbers.__getitem__, tokens.words(batch)))
         if new := len(self._word_numbers) - len(self.words):
             self._study(_newest(self._word_numbers, new))
+        self._slot_hashes[slots[missed]], self._slot_numbers[slots[missed]] = hashes[missed], numbers[missed]
         return numbers
 
     def stems(self, numbers: np.ndarray, language: int) -> np.ndarray:
         """The stem number of each word, read in this language."""
         known = self._stems[language] = _with_room(self._stems[language], len(self.words))
-        if new := list(set(numbers[known[numbers] == 0].tolist())):
+        if new := list(set(numbers[known.take(numbers) == 0].tolist())):
             stems = languages.stems([self.words[number] for number in new], language)
             known[new] = list(map(self.stem_numbers.__getitem__, stems))
             self.stem_texts += _newest(self.stem_numbers, len(self.stem_numbers) + 1 - len(self.stem_texts))
-        return known[numbers]
+        return known.take(numbers)
 
     def _study(self, new: list[str]) -> None:
         rows = slice(len(self.words), len(self.words) + len(new))
@@ -91,19 +105,16 @@ def _newest(numbers: dict[str, int], how_many: int) -> list[str]:
 
 
 def _shape(word: str, lowered: str) -> int:
-    shape = CAPITAL * (word != lowered)
+    shape = 0 if word == lowered else CAPITAL
     if lowered in WEB_WORDS:
         return shape | WEB
-    if word in ("the", "a", "an"):
-        return ARTICLE
-    if "\u0e00" <= word < "\u1800" and _SOUND.match(word):
-        return SOUND
+    if word >= "\u0e00" and _UNSPACED.match(word):
+        return PIECE | SOUND if word < "\u1800" else PIECE if len(word) == 1 and not "ぁ" <= word <= "ヿ" else 0
     if word.isalpha():
-        if len(word) == 1 and not "\u2e80" <= word < "가":  # a Chinese character is more than a letter
-            return shape | LETTER
-        if lowered.endswith(_VERBAL_ENDINGS) and word[-3:] != "eed" and (len(word) > 3 or word[-1] == "다"):
-            return shape | VERBAL
-        return shape | CODE * (len(word) == MAX_WORD_LENGTH)
+        if len(word) > 3 or word[-1] == "다":
+            verbal = lowered.endswith(_VERBAL_ENDINGS) and word[-3:] != "eed"
+            return shape | (VERBAL if verbal else CODE if len(word) == MAX_WORD_LENGTH else 0)
+        return ARTICLE if word in ("the", "a", "an") else shape | LETTER if len(word) == 1 else shape
     if word.isdigit() or (word[0].isdigit() and word[:-2].isdigit()):  # "19th" and "1990s" too
         return NUMBER
     return shape | CODE * ("_" in word or (len(word) > 7 and any(map(str.isdigit, word))))

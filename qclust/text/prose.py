@@ -12,7 +12,7 @@ from qclust.documents import Document, leaves, paths_in, values_at
 
 BREAK = " | "  # stands where a phrase must not run on
 MARKUP_ALLOWANCE = 20  # characters of HTML read for each character of text wanted
-VALUES_JUDGED = 8
+VALUES_JUDGED = 6
 TITLE_BOOST = 1.3
 MAX_FIELDS = 30  # chosen by default
 CHARS_IN_ALL, FEWEST_CHARS = 5_000_000, 250  # a longer list has its texts cut shorter, down to a snippet each
@@ -50,11 +50,14 @@ def _prose(docs: Sequence[Document], max_chars: int) -> dict[str, list[str]]:
 
 def strings_in(doc: Document) -> Document:
     """A document's strings by path, those at one path joined."""
+    for key, value in doc.items():
+        if type(value) is not str or type(key) is not str:
+            break
+    else:
+        return doc
     strings: dict[str, list[str]] = defaultdict(list)
     for key, value in doc.items():
-        if type(value) is str:
-            strings[str(key)].append(value)
-        elif not (type(value) is list and value and type(value[0]) is float):  # an embedding would take long to walk
+        if not (type(value) is list and value and type(value[0]) is float):  # an embedding would take long to walk
             for path, leaf in leaves(value, str(key)):
                 if isinstance(leaf, str):
                     strings[path].append(leaf)
@@ -88,7 +91,7 @@ def plain(text: str, max_chars: int) -> str:
         text = _TAG.sub(BREAK, _INLINE_TAG.sub("", _HIDDEN.sub(BREAK, text)))
     if len(text) > max_chars:
         text = _cut(text, max_chars)
-    if "://" in text or "www." in text or "@" in text or "data:" in text:
+    if "@" in text or "www." in text or ("/" in text and ("://" in text or "data:" in text)):
         text = _ADDRESS.sub(BREAK, text)
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 

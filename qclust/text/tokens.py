@@ -1,6 +1,5 @@
 """Finding the words in a whole batch of text at once, by array operations on its code points."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -9,22 +8,22 @@ import regex
 import stopwordsiso
 
 # Kinds of character. One space, apostrophe or piece of glue between two words keeps them in one phrase.
-_BREAK, _SPACE, _APOSTROPHE, _GLUE, _LETTER, _UNSPACED = range(6)
+_BREAK, _SIGN, _SPACE, _APOSTROPHE, _GLUE, _LETTER, _UNSPACED = range(7)
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e4e\p{Lao}\p{Khmer}\p{Myanmar}]"
 _CHARACTERS = {
+    _SIGN: "[+#]",
     _SPACE: r"[ \n\u00a0]",
     _GLUE: r"[-‐&.]",
     _APOSTROPHE: r"['’]",
     _LETTER: r"[\p{L}\p{N}\p{M}_\u200c\u200d]",
-    _UNSPACED: (
-        UNSPACED
-        := r"[\p{Han}\p{Hiragana}\p{Katakana}ー\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e4e\p{Lao}\p{Khmer}\p{Myanmar}]"
-    ),
+    _UNSPACED: UNSPACED,
 }
 _THAI_TAIL = r"[\p{M}ะาำๅ]"
 # With no dictionary, the smallest pieces that a word can't end inside: phrases are rebuilt from those that recur.
 _PIECE = rf"\L<stop_words>(?!{_THAI_TAIL})|[\p{{Katakana}}ー]+|\p{{Hiragana}}+|[เแโใไ]?.(?:[ั็][่-๋]?.|{_THAI_TAIL}|.[ิุ]?์)*"
 _SIGNED = regex.compile(r"(?<=\b[A-Za-z])(?:\+\+|#)(?!\w)")  # C++ and C#
-_WORDS_AT_ONCE = 20_000
+_HASHED_AT_ONCE = 1 << 17  # characters, which is more than any one text has
+_HASH_BASE = 0x9E3779B97F4A7C15
 
 
 class Tokens(NamedTuple):
@@ -36,67 +35,90 @@ class Tokens(NamedTuple):
     bounds: np.ndarray  # (texts + 1,) the first token of each text, then the number of tokens
     joined: np.ndarray  # whether it goes on the phrase of the token before
     glued: np.ndarray  # whether it forms one word with that token, as in "B-52", "Node.js" and "O'Reilly"
-    dotted: np.ndarray  # whether a full stop follows
     suffix: np.ndarray  # whether it's an ending after an apostrophe, as in "Verdi's" or "İzmir'de"
     unspaced: np.ndarray  # whether it's in a script without spaces, and so perhaps only part of a word
-    codes: np.ndarray  # (characters,) the text with all but its words blanked
+    codes: np.ndarray  # (characters,)
 
     def paired(self, weight: np.ndarray) -> np.ndarray:
         """The second token of each pair of neighbours, in a script without spaces, that has any weight."""
         both = self.joined[1:] & self.unspaced[1:] & self.unspaced[:-1]
         return (both & (weight[1:] + weight[:-1] > 0)).nonzero()[0] + 1
 
-    def words(self) -> Iterator[list[str]]:
-        """The tokens as strings, a batch at a time to bound the memory."""
-        for first in range(0, len(self.starts), _WORDS_AT_ONCE):
-            starts, ends = self.starts[first : first + _WORDS_AT_ONCE], self.ends[first : first + _WORDS_AT_ONCE]
-            codes = self.codes[starts[0] : ends[-1]]
-            if len(touching := starts[1:][starts[1:] == ends[:-1]]):
-                codes = np.insert(codes, touching - starts[0], ord(" "))
-            yield str(codes.data, "utf-32-le").split()
+    def words(self, chosen: np.ndarray) -> list[str]:
+        spans = zip(self.starts[chosen].tolist(), self.ends[chosen].tolist(), strict=True)
+        return [self.text[start:end] for start, end in spans]
+
+    def hashes(self) -> np.ndarray:
+        """A 64-bit polynomial hash of each token, from running sums, so that no string need be made."""
+        powers, inverses = _powers()
+        hashes, first = np.empty(len(self.starts), np.uint64), 0
+        while first < len(hashes):
+            offset = self.starts[first] - 1
+            last = max(self.ends.searchsorted(offset + _HASHED_AT_ONCE), first + 1)
+            codes = self.codes[offset : offset + _HASHED_AT_ONCE]
+            sums = (codes * powers[: len(codes)]).cumsum()
+            before, final = self.starts[first:last] - (offset + 1), self.ends[first:last] - (offset + 1)
+            hashes[first:last] = (sums.take(final, mode="clip") - sums[before]) * inverses[before]
+            first = last
+        return hashes
 
 
 def tokenize(texts: list[str]) -> Tokens:
     text = f"|{'|'.join(texts)}|"
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     kinds = _kinds().take(codes, mode="clip")
-    if "++" in text or "#" in text:
-        for sign in _SIGNED.finditer(text):
-            kinds[sign.start() : sign.end()] = _LETTER
+    for at in (kinds == _SIGN).nonzero()[0].tolist():
+        if sign := _SIGNED.match(text, at):
+            kinds[at : sign.end()] = _LETTER
     inside = kinds >= _LETTER
     edges = (inside[1:] != inside[:-1]).nonzero()[0] + 1
-    starts, ends = edges[::2], edges[1::2]
     if kinds.max() == _UNSPACED:
-        seams = _seams(text)
-        seams = seams[inside[seams] & inside[seams - 1]]
-        starts, ends = np.union1d(starts, seams), np.union1d(ends, seams)
+        seams = _seams(text, kinds == _UNSPACED)
+        seams = seams[inside[seams] & inside[seams - 1]].repeat(2)  # each ends one token and starts the next
+        edges = np.insert(edges, edges.searchsorted(seams), seams)
+    starts, ends = edges[::2].copy(), edges[1::2].copy()
 
-    previous_ends = np.concatenate([[-2], ends])[:-1]
-    gaps, before, unspaced = starts - previous_ends, kinds[starts - 1], kinds[starts] == _UNSPACED
+    gaps = starts - np.concatenate([[-2], ends])[:-1]
+    unspaced = kinds[starts] == _UNSPACED
+    link = kinds[starts - 1] * (gaps == 1)  # the kind of the one character since the last token, if there's just one
+    glued, suffix = link == _GLUE, link == _APOSTROPHE
+    after = suffix.nonzero()[0]
+    glued[after] = codes[starts[after] - 2] == ord("O")
+    suffix[after] = (ends[after] - starts[after] <= 3) & (kinds[starts[after] - 3] == _LETTER)
     return Tokens(
         text=text,
         starts=starts,
         ends=ends,
         bounds=starts.searchsorted(np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)),
-        joined=(gaps == 0) | ((gaps == 1) & (before != _BREAK) & ~unspaced),
-        glued=(gaps == 1) & ((before == _GLUE) | ((before == _APOSTROPHE) & (codes[starts - 2] == ord("O")))),
-        dotted=codes[ends] == ord("."),
-        suffix=(before == _APOSTROPHE) & (gaps == 1) & (ends - starts <= 3) & (kinds[starts - 3] == _LETTER),
+        joined=(gaps == 0) | ((link >= _SPACE) & ~unspaced),
+        glued=glued,
+        suffix=suffix,
         unspaced=unspaced,
-        codes=np.where(inside, codes, np.uint32(ord(" "))),
+        codes=codes,
     )
 
 
-def _seams(text: str) -> np.ndarray:
+def _seams(text: str, unspaced: np.ndarray) -> np.ndarray:
     """Where pieces of unspaced writing begin or end."""
-    return np.unique([edge for piece in _piece_pattern().finditer(text) for edge in piece.span()])
+    runs = ((unspaced[1:] != unspaced[:-1]).nonzero()[0] + 1).reshape(-1, 2).tolist()
+    ends = {piece.end() for start, end in runs for piece in _piece_pattern().finditer(text, start, end)}
+    return np.array(sorted(ends.union(start for start, _ in runs)))
+
+
+@cache
+def _powers() -> tuple[np.ndarray, np.ndarray]:
+    """The base's powers from the first, and their inverses, modulo 2⁶⁴."""
+    powers, inverses = (
+        np.full(_HASHED_AT_ONCE, base, np.uint64).cumprod() for base in (_HASH_BASE, pow(_HASH_BASE, -1, 1 << 64))
+    )
+    return powers, inverses
 
 
 @cache
 def _piece_pattern() -> regex.Pattern[str]:
     unspaced = regex.compile(f"{UNSPACED}{{2,}}")
     stop_words = [word for word in stopwordsiso.stopwords(["zh", "th"]) if unspaced.fullmatch(word)]
-    return regex.compile(f"(?={UNSPACED})(?:{_PIECE})", stop_words=stop_words)
+    return regex.compile(_PIECE, stop_words=stop_words)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Word vectors: WordLlama's table of word pieces, read from its files. A word's vector is the sum of its pieces'."""
 
+import math
 from functools import cache
 from importlib.metadata import distribution
 from typing import NamedTuple
@@ -54,8 +55,8 @@ def lengths(pieces: np.ndarray) -> np.ndarray:
 def embed(bags: csr_array, pieces: np.ndarray) -> np.ndarray:
     """(bags, 256) the weighted sum of each bag's word vectors, where column j is the word `pieces[j]`."""
     vectors = _model().vectors
-    used = pieces[bags.indices].ravel()
-    cells = used.nonzero()[0]
+    used = pieces.take(bags.indices, axis=0).ravel()
+    cells = (used > 0).nonzero()[0]
     entries = cells // MAX_PIECES
     by_piece = (bags.data[entries], used[cells].astype(np.intp), entries.searchsorted(bags.indptr))
     return csr_array(by_piece, shape=(bags.shape[0], len(vectors))) @ vectors
@@ -63,10 +64,10 @@ def embed(bags: csr_array, pieces: np.ndarray) -> np.ndarray:
 
 def cosine(pieces: np.ndarray, other_pieces: np.ndarray) -> float:
     """How alike two words are."""
-    first, second = unit(_model().vectors[[pieces, other_pieces]].sum(axis=1))
-    return float(first @ second)
+    first, second = (_model().vectors.take(each, axis=0).sum(axis=0) for each in (pieces, other_pieces))
+    return float(first @ second / (math.sqrt((first @ first) * (second @ second)) or 1))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Rows scaled to length 1. Zero rows stay zero."""
-    return vectors / np.sqrt(np.maximum(np.einsum("ij,ij->i", vectors, vectors), 1e-20))[:, None]
+    return vectors * (np.maximum(np.vecdot(vectors, vectors), 1e-20) ** -0.5)[:, None]

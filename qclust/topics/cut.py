@@ -21,7 +21,7 @@ def natural_level(similarity: Similarity, heights: np.ndarray, terms_each: float
     loose_merge = 1 - np.partition(heights, quartile)[quartile]
     length = math.log(max(terms_each, 1) / TYPICAL_TERMS)
     level = BASE + PER_MERGE * loose_merge + PER_MEAN * similarity.blended.mean() + PER_LENGTH * length
-    chance = 0.04 + 3 / (len(heights) + 5)  # in a short list a stray's few neighbours are all in one cluster
+    chance = 0.04 + 3 / (max(len(heights), 5) + 5)  # in a short list a stray's few neighbours are all in one cluster
     return max(level, chance)
 
 

@@ -23,10 +23,12 @@ def score_phrases(phrases: Phrases, document: np.ndarray, outline: Outline) -> S
     """Score phrases by coverage, precision, descriptiveness and how well they read. `document` is each token's."""
     paths, parents, count = outline.paths, outline.parents, max(len(phrases.size), 1)
     holder = document[phrases.start]
-    first_there = np.diff(phrases.phrase * paths.shape[1] + holder, prepend=-1) > 0
-    keys, frequency = np.unique(paths[:, holder[first_there]] * count + phrases.phrase[first_there], return_counts=True)
-    shared = (keys >= 0) & (frequency > 1)
-    keys, frequency = keys[shared], frequency[shared]
+    again = np.concatenate([[False], (holder[1:] == holder[:-1]) & (phrases.phrase[1:] == phrases.phrase[:-1])])
+    once = (~again[: len(holder)]).nonzero()[0]
+    keys = (paths.take(holder[once], axis=1) * count + phrases.phrase[once]).ravel()
+    keys = np.sort(keys[keys >= 0])
+    keys, frequency = np.unique(keys[1:][keys[1:] == keys[:-1]], return_counts=True)
+    frequency += 1
     cluster, phrase = np.divmod(keys, count)
     above = keys.searchsorted(parents[cluster] * count + phrase)
 

@@ -21,6 +21,7 @@ IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topi
 LONE_TERM = 0.4  # a term in one document can match nothing, and would only shorten that document's cosines
 SAYING_POWER = 0.7
 SOUND_WEIGHT = 0.1
+DENSE_CELLS = 1_000_000  # a smaller matrix is multiplied faster when it is dense
 
 
 class Features(NamedTuple):
@@ -58,11 +59,11 @@ class Features(NamedTuple):
 
     def _text_cosines(self, chosen: np.ndarray) -> np.ndarray:
         words = self.words if len(chosen) == len(self.meaning) else self.words[chosen]
-        shared = self.words @ words.T
-        shared.data *= 1 - self.meaning_share
-        cosines = shared.toarray()
+        small = words.shape[0] * words.shape[1] < DENSE_CELLS
+        cosines = self.words @ words.toarray(order="F").T if small else (self.words @ words.T).toarray()
+        cosines *= 1 - self.meaning_share
         if self.meaning_share:
-            cosines += self.meaning @ (self.meaning[chosen].T * self.meaning_share)
+            cosines += self.meaning @ (self.meaning.take(chosen, axis=0) * self.meaning_share).T
         return cosines
 
 
@@ -70,10 +71,11 @@ def features(analysis: Analysis, stored: np.ndarray | None = None) -> Features:
     bags, english = analysis.bags(), analysis.english
     terms_each = bags.nnz / max(bags.shape[0], 1)
     meaning = centred(embed(bags, analysis.pieces), english * MEAN_KEPT, MEANING_BASELINE)
-    weights = analysis.meaning[analysis.first] ** SAYING_POWER
-    if analysis.tokens.unspaced.any():
+    weights = analysis.meaning**SAYING_POWER
+    unspaced = np.count_nonzero(analysis.tokens.unspaced) / max(len(analysis.term), 1)
+    if unspaced > 0.01:  # more than a name quoted here and there
         weights[analysis.shape[analysis.first] & SOUND > 0] = SOUND_WEIGHT
-        pairs, terms_each = _pairs(analysis), terms_each * (1 - analysis.tokens.unspaced.mean() / 2)
+        pairs, terms_each = _pairs(analysis), terms_each * (1 - unspaced / 2)
         bags, weights = hstack([bags, pairs], format="csr"), np.concatenate([weights, np.ones(pairs.shape[1])])
     stored = None if stored is None else centred(stored, 1, STORED_BASELINE)
     return Features(tf_idf(bags, weights), meaning, english * MEANING_SHARE, stored, terms_each)
@@ -93,13 +95,15 @@ def tf_idf(bags: csr_array, weights: np.ndarray) -> csr_array:
 def centred(vectors: np.ndarray, most_kept: float, baseline: float) -> np.ndarray:
     """Unit rows, with so little kept of their mean that it adds about `baseline` to a cosine. Zero rows stay zero."""
     vectors = unit(vectors)
-    present = np.einsum("ij,ij->i", vectors, vectors) > 0
+    present = np.vecdot(vectors, vectors).round()
     count = max(int(present.sum()), 1)
-    mean = vectors.sum(axis=0) / count
+    mean = present @ vectors / count
     baseline *= 1 + 30 / count  # a few documents' mean is mostly themselves, so taking it pushes like ones apart
     shared = max(float(mean @ mean), 1e-6)
     kept = min(most_kept, math.sqrt(max(baseline * (1 - shared), 1e-4) / shared))
-    return unit(vectors - present[:, None] * (mean * (1 - kept)))
+    vectors -= mean * (1 - kept)
+    vectors *= (present / np.sqrt(np.maximum(np.vecdot(vectors, vectors), 1e-20)))[:, None]
+    return vectors
 
 
 def _pairs(analysis: Analysis) -> csr_array:

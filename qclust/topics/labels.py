@@ -19,7 +19,6 @@ SUPPORTING_TERMS = 3
 BROAD = 0.08  # of all documents; no one phrase may do justice to a top-level cluster this large
 PAIR_WORTH = 1.7  # against a phrase as written, which is worth 2
 WEAKEST_PARTNER = 0.1  # of the best word's score
-NOUN_FORM = 0.25  # a word that reads worse than this is a verb, an adjective or half a name
 SYNONYMS = 0.8  # the cosine above which two words say the same
 
 
@@ -81,7 +80,7 @@ class _Wording(NamedTuple):
 
     def pair(self) -> _Choice | None:
         """The two best nouns, if together they beat every phrase: "Linux desktop", "Engines and locomotives"."""
-        words = [candidate for candidate in self.shortlist if candidate.size == 1 and candidate.form > NOUN_FORM]
+        words = [candidate for candidate in self.shortlist if candidate.is_noun]
         for second in words[1:]:
             first, terms = words[0], words[0].terms | second.terms
             if second.score < max(WEAKEST_PARTNER * first.score, self.shortlist[0].score / PAIR_WORTH - first.score):
@@ -97,11 +96,16 @@ class _Wording(NamedTuple):
         """The next best phrases, each with words that are new."""
         terms: list[str] = []
         for candidate in self.shortlist:
-            if len(terms) < SUPPORTING_TERMS and seen.isdisjoint(candidate.terms):
-                terms.append(self.spell(candidate))
+            if seen.isdisjoint(candidate.terms):
+                terms.append(natural_form([max(self.spellings(candidate))], self.language))  # small letters sort last
+                if len(terms) == SUPPORTING_TERMS:
+                    break
                 seen |= candidate.terms
         return terms
 
     def spell(self, candidate: Candidate) -> str:
-        spellings = [self.analysis.written(start, start + candidate.size - 1) for start in candidate.starts]
-        return natural_form(spellings, self.language)
+        return natural_form(self.spellings(candidate), self.language)
+
+    def spellings(self, candidate: Candidate) -> list[str]:
+        text = self.analysis.tokens.text
+        return [text[start:end] for start, end in candidate.spans]

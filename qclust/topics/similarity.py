@@ -10,7 +10,7 @@ from qclust.topics.features import Features
 NEIGHBOURS = 12
 OWN_WEIGHT = 0.85  # of a document in its blend; a neighbour's weight is its cosine
 CHANCE = 0.05  # unrelated texts reach this cosine
-ALL_LINKED = 500  # documents; of a longer list only a sample is linked, and the rest are placed by it
+ALL_LINKED = 420  # documents; of a longer list only a sample is linked, and the rest are placed by it
 MOST_LINKED = 1_500
 
 
@@ -23,7 +23,7 @@ class Similarity(NamedTuple):
     @classmethod
     def of(cls, features: Features, points: np.ndarray, *, thorough: bool = False) -> Self:
         """Compare these points. `thorough` links as many as can be afforded."""
-        wanted = MOST_LINKED if thorough else min(MOST_LINKED, ALL_LINKED * max(len(points) / 1_000, 1) ** 0.35)
+        wanted = MOST_LINKED if thorough else min(MOST_LINKED, ALL_LINKED * max(len(points) / 1_000, 1) ** 0.43)
         sampled = len(points) > wanted
         linked = np.sort(np.random.default_rng(0).choice(points, int(wanted), replace=False)) if sampled else points
         cosines = features.cosines(linked)

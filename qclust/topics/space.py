@@ -70,9 +70,9 @@ class TopicSpace(Space):
     def split(self, node: Dendrogram, depth: int) -> list[Dendrogram]:
         if depth == 0:
             return self._top_level(node)
-        if len(node) < SMALLEST_SPLIT:
+        if len(node) < SMALLEST_SPLIT or np.count_nonzero(node.heights) + 1 < SMALLEST_SPLIT:
             return []
-        parts = [part for part in sigma_cut(node, self.granularity) if len(part) >= max(2, SMALLEST_CHILD * len(node))]
+        parts = sigma_cut(node, self.granularity, max(2, SMALLEST_CHILD * len(node)))
         return parts if 2 * sum(map(len, parts)) >= len(node) else []
 
     def _top_level(self, root: Dendrogram) -> list[Dendrogram]:
@@ -96,18 +96,25 @@ class TopicSpace(Space):
         linked, blended, cosines, anchor = self.similarity
         outline = Outline.of(groups, len(anchor))
         holds = outline.holds(linked)
-        names = choose_names(
-            outline, self._label_text(), holds @ self.features.meaning[linked], self.options.blocked_labels
+        centres = holds @ self.features.meaning[linked]
+        names = choose_names(outline.among(linked), self._label_text(), centres, self.options.blocked_labels)
+
+        # Every group's members, end to end, each group's most typical first.
+        sizes = [len(group.points) for group in outline.groups[1:]]
+        group, points = (
+            np.arange(1, len(sizes) + 1).repeat(sizes),
+            np.concatenate([g.points for g in outline.groups[1:]]),
         )
-        centrality, fidelity = holds @ blended, cosines[np.arange(len(anchor)), anchor]
+        typicality = (holds @ blended)[group, anchor[points]] * cosines[points, anchor[points]]
+        points, bounds = points[np.lexsort((-typicality, group))], np.cumsum([0, *sizes])
+        likeness = cosines[points, anchor[points[bounds[:-1]]].repeat(sizes)].astype(float).clip(0, 1).round(3)
+        likeness[bounds[:-1]] = 1
+        members, likenesses, edges = points.tolist(), likeness.tolist(), bounds.tolist()
 
         # Children are numbered after their parents, so going backwards they're ready in time.
         children: list[list[Cluster]] = [[] for _ in outline.groups]
-        for number in range(len(outline.groups) - 1, 0, -1):
-            points, _, folder = outline.groups[number]
-            members = points[(-centrality[number, anchor[points]] * fidelity[points]).argsort(kind="stable")]
-            likeness = [1.0, *cosines[members[1:], anchor[members[0]]].astype(float).clip(0, 1).round(3).tolist()]
-            (label, terms), below = names[number], children[number]
+        for number in range(len(sizes), 0, -1):
+            (label, terms), below, own = names[number], children[number], slice(*edges[number - 1 : number + 1])
             if len(below) == 1 and not below[0].folder:  # its siblings had no name to give
                 below = []
             if label:
@@ -115,10 +122,10 @@ class TopicSpace(Space):
                     Cluster(
                         label=label,
                         terms=terms,
-                        members=members.tolist(),
-                        likeness=likeness,
+                        members=members[own],
+                        likeness=likenesses[own],
                         children=below,
-                        folder=folder,
+                        folder=outline.groups[number].folder,
                     )
                 )
         return children[0]

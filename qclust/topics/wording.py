@@ -1,7 +1,6 @@
 """Writing a phrase the way its documents do."""
 
 import re
-from collections import Counter
 
 from qclust.text.languages import CODES, ENGLISH
 
@@ -10,18 +9,20 @@ _KOREAN_PARTICLE = re.compile(r"(?<=[가-힣]{2})(?:에서는?|으로|[은는이
 
 def natural_form(spellings: list[str], language: int) -> str:
     """The usual one among a phrase's spellings, in sentence case unless it's a name: "Car dealers", "Mac OS X"."""
-    counts = Counter(spellings)
     best = spellings[0]
-    if len(counts) > 1:
-        inflections = Counter(map(str.lower, spellings))
+    if spellings.count(best) < len(spellings):
         # The shortest form is usually the plain one, and a title's capitals say less than a sentence's small letters.
-        usual = max(inflections, key=lambda form: inflections[form] / len(form) ** 3)
-        best = max(counts, key=lambda form: (form.lower() == usual, counts[form] * _trust(form)))
-    words = best.split()
+        lowered = [form.lower() for form in spellings]
+        usual = max(lowered, key=lambda form: lowered.count(form) / len(form) ** 3)
+        cased = [form for form, low in zip(spellings, lowered, strict=True) if low == usual]
+        best = max(cased, key=lambda form: cased.count(form) * _trust(form))
     if CODES[language] == "ko":
-        words[-1] = _KOREAN_PARTICLE.sub("", words[-1])
+        best = _KOREAN_PARTICLE.sub("", best)
+    if best[1:].islower():
+        return " ".join(best.split())
+    words = best.split()
     shouted = 5 if best.isupper() and len(words) > 1 else 7  # letters; shorter words in capitals may be acronyms
-    return " ".join(word.title() if word.isupper() and len(word) >= shouted else word for word in words)
+    return " ".join([word.title() if len(word) >= shouted and word.isupper() else word for word in words])
 
 
 def joined(words: list[tuple[str, bool]], language: int) -> str:

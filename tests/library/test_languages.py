@@ -51,7 +51,8 @@ def test_each_language_is_detected_clustered_and_labelled(language):
 
 def test_in_a_mixed_list_each_hit_has_its_own_stop_words():
     analysis = analysed(["The war is over and they die", "Es war ein Tag, die Sonne schien", "He was at the door"])
-    stopped = [(int(analysis.document[at]), analysis.written(at, at)) for at in (analysis.role == STOP).nonzero()[0]]
+    stops = analysis.role == STOP
+    stopped = list(zip(analysis.document[stops].tolist(), analysis.tokens.words(stops), strict=True))
     assert {(1, "war"), (1, "die")} <= set(stopped)
     assert not {(0, "war"), (0, "die")} & set(stopped)
 
