@@ -4,6 +4,7 @@ Jobs run in child processes. There they can't hold the relay's interpreter lock,
 and they can be killed when their time is up.
 """
 
+import gc
 import logging
 import os
 import queue
@@ -171,6 +172,8 @@ def _warm_up() -> None:
 
 def _work(pipe: Connection) -> None:
     _attempt(_warm_up, ())
+    gc.freeze()  # what is loaded stays, so collections needn't look at it again
+    gc.set_threshold(20_000)
     os.nice(NICENESS)
     pipe.send(True)
     while True:

@@ -22,6 +22,7 @@ UNKNOWN, ENGLISH = 0, CODES.index("en")
 _ASCII, _NOT_ASCII, _TAMIL, _HIRAGANA, LISTED = range(5)
 
 _DECISIVE = 1.7  # stop words by which a document must favour another language than its list's
+_ASCII_VOTE = 0.05  # for English, so that headlines and titles with no stop words are read as that
 _COMMON = 0.03  # of a list; the doubtful documents are in a language that has more than this
 _TWO_LETTER_ENGLISH = re.compile("am|an|as|at|be|by|do|go|he|if|in|is|it|ll|me|my|no|of|on|or|re|so|to|up|us|ve|vs|we")
 _ACCENTS = re.compile("(?<=[a-zα-ωе])[\u0300-\u036f]+")  # marks in other scripts, such as Hindi's vowels, are letters
@@ -47,7 +48,7 @@ def stop_lists() -> StopLists:
         holds[kind, languages] = True
     holds[_HIRAGANA, CODES.index("ja")] = True  # the script of particles and endings
     votes = holds.astype(np.float32)
-    votes[[_ASCII, _NOT_ASCII, _TAMIL], [ENGLISH, ENGLISH, CODES.index("ta")]] = 0.05, -0.5, 1
+    votes[_NOT_ASCII, ENGLISH], votes[_TAMIL, CODES.index("ta")] = -0.5, 1
     return StopLists({word: kinds[languages] for word, languages in languages_of.items()}, holds, votes)
 
 
@@ -81,7 +82,10 @@ def detect(kinds: np.ndarray, bounds: np.ndarray, usual: int | None = None) -> n
     Given the `usual` language, they lean to that, and each is judged alone.
     """
     table = stop_lists().votes
-    votes = csr_array((np.ones(len(kinds), np.float32), kinds, bounds), shape=(len(bounds) - 1, len(table))) @ table
+    telling = (kinds != _ASCII).nonzero()[0]
+    rows = telling.searchsorted(bounds)
+    votes = csr_array((np.ones(len(telling), np.float32), kinds[telling], rows), (len(bounds) - 1, len(table))) @ table
+    votes[:, ENGLISH] += _ASCII_VOTE * np.diff(bounds - rows)
     lean = np.full(len(CODES), -_DECISIVE, np.float32)
     lean[[UNKNOWN, ENGLISH]] = 0.1 - _DECISIVE, 0
     main = (votes.sum(axis=0) + lean).argmax() if usual is None else usual

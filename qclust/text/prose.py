@@ -2,9 +2,11 @@
 
 import html
 import re
+import string
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import regex
 
@@ -20,7 +22,9 @@ CHARS_IN_ALL, FEWEST_CHARS = 5_000_000, 250  # a longer list has its texts cut s
 _HIDDEN = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|$)|<!--.*?(?:-->|$)", re.I | re.S)
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|mark|code|sub|sup|font)\b[^<>]*>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][\w:-]*(?:\s[^<>=]*=[^<>]*|\s*/?)>|<[!?][^<>]*>")  # but not "x<y or y>z"
-_ADDRESS = re.compile(r"(?:\b(?:https?|ftp|file)://|\bwww\.|\bdata:\w+/)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+")
+_URL = re.compile(r"\b(?:(?:https?|ftp|file)://|www\.|data:\w+/)\S+")
+_MAIL_DOMAIN = re.compile(r"@[\w-]+\.[\w.-]+")
+_MAILBOX = string.ascii_letters + string.digits + "._+-"
 _ID_NAME = re.compile(r"(?:^|[._ -])(?:id|ids|uuid|guid|sku|url|uri|href|slug|hash|checksum)$|(?-i:[a-z]I[dD])$", re.I)
 _PLAIN_WORD = regex.compile(r"(?<!\S)\p{P}?(?:\p{Lu}{1,24}|\p{L}[\p{Ll}\p{Lo}\p{M}'’-]{1,30})\p{P}{0,2}(?!\S)")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{2}")
@@ -64,6 +68,7 @@ def strings_in(doc: Document) -> Document:
     return {path: BREAK.join(texts) for path, texts in strings.items()}
 
 
+@lru_cache(1_000)
 def may_be_prose(path: str) -> bool:
     return not (path.startswith("qclust.") or _ID_NAME.search(path))
 
@@ -91,8 +96,11 @@ def plain(text: str, max_chars: int) -> str:
         text = _TAG.sub(BREAK, _INLINE_TAG.sub("", _HIDDEN.sub(BREAK, text)))
     if len(text) > max_chars:
         text = _cut(text, max_chars)
-    if "@" in text or "www." in text or ("/" in text and ("://" in text or "data:" in text)):
-        text = _ADDRESS.sub(BREAK, text)
+    if "www." in text or ("/" in text and ("://" in text or "data:" in text)):
+        text = _URL.sub(BREAK, text)
+    if "@" in text:
+        *before, last = _MAIL_DOMAIN.split(text)
+        text = BREAK.join([*(part.rstrip(_MAILBOX) for part in before), last])
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 

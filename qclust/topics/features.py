@@ -27,7 +27,8 @@ DENSE_CELLS = 1_000_000  # a smaller matrix is multiplied faster when it is dens
 class Features(NamedTuple):
     """Views of each document, in rows of length 1, or 0 where there is nothing to see."""
 
-    words: csr_array  # the words it uses
+    worded: np.ndarray  # whether it has any words
+    words: csr_array  # the words that it shares with any other
     meaning: np.ndarray  # what they mean
     meaning_share: float
     stored: np.ndarray | None  # its own embedding, which overrules the others
@@ -36,8 +37,7 @@ class Features(NamedTuple):
 
     def comparable(self) -> np.ndarray:
         """The documents that have anything to compare."""
-        worded = np.diff(self.words.indptr) > 0
-        return (worded if self.stored is None else worded | self.stored.any(axis=1)).nonzero()[0]
+        return (self.worded if self.stored is None else self.worded | self.stored.any(axis=1)).nonzero()[0]
 
     def cosines(self, chosen: np.ndarray) -> np.ndarray:
         """(documents, chosen documents)"""
@@ -64,6 +64,7 @@ class Features(NamedTuple):
         cosines *= 1 - self.meaning_share
         if self.meaning_share:
             cosines += self.meaning @ (self.meaning.take(chosen, axis=0) * self.meaning_share).T
+        cosines[chosen, np.arange(len(chosen))] = 1  # with the words that it alone has
         return cosines
 
 
@@ -78,18 +79,23 @@ def features(analysis: Analysis, stored: np.ndarray | None = None) -> Features:
         pairs, terms_each = _pairs(analysis), terms_each * (1 - unspaced / 2)
         bags, weights = hstack([bags, pairs], format="csr"), np.concatenate([weights, np.ones(pairs.shape[1])])
     stored = None if stored is None else centred(stored, 1, STORED_BASELINE)
-    return Features(tf_idf(bags, weights), meaning, english * MEANING_SHARE, stored, terms_each)
+    return Features(
+        bags.indptr[1:] > bags.indptr[:-1], tf_idf(bags, weights), meaning, english * MEANING_SHARE, stored, terms_each
+    )
 
 
 def tf_idf(bags: csr_array, weights: np.ndarray) -> csr_array:
-    """Rows of length 1, with each term's count scaled by its idf and its weight."""
+    """Each term's count scaled by its idf and its weight, in rows of length 1, and then only the terms that recur."""
     n, terms = bags.shape
     frequency = np.bincount(bags.indices, minlength=terms)
     idf = np.log((n + 1) / (frequency + 0.5)) ** IDF_POWER * np.where(frequency > 1, 1, LONE_TERM)
     values = bags.data * (idf * weights)[bags.indices]
     row = np.arange(n).repeat(np.diff(bags.indptr))
     values /= np.sqrt(np.maximum(np.bincount(row, values**2), 1e-20))[row]
-    return csr_array((values.astype(np.float32), bags.indices, bags.indptr), shape=bags.shape)
+    shared = frequency > 1
+    kept = shared[bags.indices].nonzero()[0]
+    cells = values[kept].astype(np.float32), (shared.cumsum() - 1)[bags.indices[kept]], kept.searchsorted(bags.indptr)
+    return csr_array(cells, shape=(n, np.count_nonzero(shared)))
 
 
 def centred(vectors: np.ndarray, most_kept: float, baseline: float) -> np.ndarray:

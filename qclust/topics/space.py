@@ -24,7 +24,7 @@ from qclust.tree import Cluster
 
 MAX_DOCUMENTS = 100_000
 SMALLEST_SPLIT = 8  # points; a reader takes in fewer at a glance
-SMALLEST_CHILD = 0.05  # of its parent
+SMALLEST_CHILD, SMALLEST_SHARE = 3, 0.05  # points, and a share of its parent's; a pair is mostly chance
 
 
 class TopicSpace(Space):
@@ -72,7 +72,7 @@ class TopicSpace(Space):
             return self._top_level(node)
         if len(node) < SMALLEST_SPLIT or np.count_nonzero(node.heights) + 1 < SMALLEST_SPLIT:
             return []
-        parts = sigma_cut(node, self.granularity, max(2, SMALLEST_CHILD * len(node)))
+        parts = sigma_cut(node, self.granularity, max(SMALLEST_CHILD, SMALLEST_SHARE * len(node)))
         return parts if 2 * sum(map(len, parts)) >= len(node) else []
 
     def _top_level(self, root: Dendrogram) -> list[Dendrogram]:

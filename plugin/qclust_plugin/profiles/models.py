@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 WORKER_MB = 128
 PROCESS_MB = 64
+ROWS_SHARED = 100
 LEARNING_SECONDS = 120  # beyond any one request's budget, or a large profile could never be learned
 
 
@@ -85,6 +86,15 @@ class Models:
         """`job(*args, model)` in the clusterer. The model is sent only to a process that lacks it."""
         done = self._clusterer.run(_with_model, learned._replace(model=b""), job, args, deadline=deadline)
         return (done or self._clusterer.run(_with_model, learned, job, args, deadline=deadline))[0]
+
+    def run_on_rows(self, learned: Learned, job: Callable[..., list[T]], rows: list[Any], *args: Any) -> list[T]:
+        """`job(rows, *args, model)`, which gives one result a row. Many rows are shared between two processes."""
+        if len(rows) < ROWS_SHARED:
+            return self.run(learned, job, rows, *args)
+        half = len(rows) // 2
+        with ThreadPoolExecutor(1) as pool:
+            second = pool.submit(self.run, learned, job, rows[half:], *args)
+            return self.run(learned, job, rows[:half], *args) + second.result()
 
     def _learn(self, key: Key) -> Learned:
         if learned := self._cache.get(key, self._store.version(key)):  # while this request waited its turn

@@ -138,7 +138,7 @@ class Filer:
             if key not in self._learned:
                 self._learned[key] = models.learned(key)
             if learned := self._learned[key]:
-                return models.run(learned, filed_sources, writes, key.name)
+                return models.run_on_rows(learned, filed_sources, writes, key.name)
         except Exception as error:
             self._learned[key] = None
             log.warning("Writes went unfiled by [%s]: %s", key, error if isinstance(error, HttpError) else trace(error))
