@@ -9,7 +9,6 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
 
 from qclust.options import Linkage
 
@@ -25,6 +24,8 @@ class Dendrogram:
     @classmethod
     def link(cls, points: np.ndarray, distances: np.ndarray, method: Linkage) -> Self:
         """Hierarchical agglomerative clustering of `points`, given SciPy's condensed distances between them."""
+        from scipy.cluster.hierarchy import linkage  # 30 MB that a process which only relays has no use for
+
         n = len(points)
         if n < 2:
             return cls(points, np.empty(0))

@@ -16,7 +16,7 @@ import regex
 from qclust.text import languages, vectors
 from qclust.text.tokens import UNSPACED, Tokens
 
-MAX_WORDS = 200_000  # about 50 MB; past this the next reader starts afresh
+MAX_WORDS = 120_000  # about 50 MB; past this the next reader starts afresh
 MAX_WORD_LENGTH = 40
 SLOT_BITS = 18
 

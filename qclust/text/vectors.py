@@ -25,10 +25,9 @@ class _Model(NamedTuple):
 def _model() -> _Model:
     # Importing the package would configure logging and try a download.
     folder = distribution("wordllama").locate_file("wordllama")
+    vectors = load_file(str(folder / "weights/l2_supercat_256.safetensors")).popitem()[1].astype(np.float32)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizers/l2_supercat_tokenizer_config.json")).compile()
-    (table,) = load_file(str(folder / "weights/l2_supercat_256.safetensors")).values()
     vocabulary = tokenizer.get_vocab()
-    vectors = table.astype(np.float32)
     vectors[[0, vocabulary[_WORD_START]]] = 0
     starts_word = np.zeros(len(vectors), bool)
     starts_word[[number for piece, number in vocabulary.items() if piece.startswith(_WORD_START)]] = True
