@@ -93,7 +93,7 @@ def analyse(texts: Sequence[tuple[str, ...]], boosts: Sequence[float], options: 
     shape, pieces = facts["shape"].copy(), known.pieces.take(words[first], axis=0)
     repeated = boilerplate(tokens, term, document, role == QUERY)
     place = np.arange(len(words), dtype=np.int32) - tokens.bounds[:-1].astype(np.int32).repeat(sizes)
-    weight = np.tile(np.float32(boosts), len(texts)).repeat(sizes) * ROLE_WEIGHTS.take(role)
+    weight = np.tile(np.array(boosts, np.float32), len(texts)).repeat(sizes) * ROLE_WEIGHTS.take(role)
     weight /= 1 + place.astype(np.float32) / HALF_WEIGHT_AT
     weight[(shape & (WEB | CODE)).nonzero()] *= NOISE_WEIGHT
     weight[repeated] *= BOILERPLATE_WEIGHT

@@ -143,6 +143,8 @@ def _wording(analysis: Analysis, kind: np.ndarray, start: np.ndarray, end: np.nd
         ((role[start] == STOP) | (role[end] == STOP), FRAGMENT),
         (verb[term[start]] | verb[term[end]], UNWANTED),
         ((last & VERBAL > 0) & ~(capital & (start < end)), UNWANTED),
+        ((shape[start] & VERBAL > 0) & (stops > 0), UNWANTED),  # "Multiplied by scale"
+        ((words > 2) & (tokens.codes[tokens.starts[end] - 1] == ord(".")), UNWANTED),  # a dotted path
         ((last & SOUND > 0) & (tokens.ends[end] - tokens.starts[start] < 4), UNWANTED),
         ((web > 0) | analysis.boilerplate[start], UNWANTED),
     ]:

@@ -61,7 +61,8 @@ def test_repeats_count_once():
 
 
 def test_markup_and_addresses_do_not_reach_labels():
-    page = '<div class="result"><script>track("visitor")</script><p>{}&nbsp;&amp; https://example.org/tracking web.desk@example.org</p></div>'
+    page = '<div class="result"><script>track("visitor")</script>'
+    page += "<p>{}&nbsp;&amp; https://example.org/tracking web.desk@example.org</p></div>"
     docs = [page.format(text.replace("dealers", "<em>dealers</em>")) for text in JAGUAR]
     assert labels(docs, query="jaguar") == ["Car dealers", "Rain forest", "Mac OS X"]
 
