@@ -10,16 +10,18 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from qclust import InputError
-from qclust_plugin import cors, metrics, search
-from qclust_plugin.api import create_api
+from qclust_index.errors import HttpError
+from qclust_plugin import metrics, search
+from qclust_plugin.api.routes import create_api
 from qclust_plugin.clusterer import Clusterer
-from qclust_plugin.errors import HttpError, bad_request, trace
-from qclust_plugin.messages import BLOCK, Call, Reply, status_line
+from qclust_plugin.errors import bad_request, trace
+from qclust_plugin.http import cors
+from qclust_plugin.http.messages import BLOCK, Call, Reply, status_line
+from qclust_plugin.http.upstream import Upstream
 from qclust_plugin.profiles.service import Profiles
 from qclust_plugin.profiles.writes import with_filing
 from qclust_plugin.settings import Settings
 from qclust_plugin.sidecar import Sidecar
-from qclust_plugin.upstream import Upstream
 
 log = logging.getLogger("qclust")
 

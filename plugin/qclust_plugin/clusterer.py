@@ -18,12 +18,14 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
 import qclust
+from qclust_index.errors import HttpError
 from qclust_plugin import metrics
-from qclust_plugin.errors import ClusteringError, HttpError, trace
+from qclust_plugin.errors import ClusteringError, trace
 
 T = TypeVar("T")
 log = logging.getLogger("qclust")
 
+MAX_DOCS = 10_000  # in one clustering, by whichever route they come
 WAITING_PER_PROCESS = 32
 NICENESS = 5
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")

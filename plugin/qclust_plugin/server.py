@@ -22,10 +22,11 @@ from gunicorn.util import close_graceful
 from gunicorn.workers.gthread import TConn, ThreadWorker
 
 from qclust import InputError
-from qclust_plugin.errors import HttpError, trace
-from qclust_plugin.messages import status_line
+from qclust_index.errors import HttpError
+from qclust_plugin.errors import trace
+from qclust_plugin.http.messages import status_line
+from qclust_plugin.http.sockets import readable
 from qclust_plugin.settings import Settings
-from qclust_plugin.sockets import readable
 
 BUSY_SECONDS = 0.1
 STALL_SECONDS = 60

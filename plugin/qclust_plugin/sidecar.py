@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from qclust_plugin.clusterer import Clusterer
+from qclust_plugin.http.upstream import Upstream
 from qclust_plugin.profiles.service import Profiles
 from qclust_plugin.settings import Settings
-from qclust_plugin.upstream import Upstream
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
 from qclust import Options
-from qclust_plugin.api import create_api
-from qclust_plugin.openapi import description, routes
+from qclust_plugin.api.openapi import description, routes
+from qclust_plugin.api.routes import create_api
 from support.http import eventually
 from support.searching import MAPPINGS, jaguars
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
+from qclust_index.errors import HttpError
 from qclust_index.profiles.engine import JSON_HEADERS, Engine
-from qclust_plugin.errors import HttpError
-from qclust_plugin.messages import Call
-from qclust_plugin.upstream import Upstream
+from qclust_plugin.http.messages import Call
+from qclust_plugin.http.upstream import Upstream
 
 ANONYMOUS = "anonymous"
 MAX_REPLY_MB = 64

@@ -9,18 +9,18 @@ from flask import Blueprint, Response
 from qclust import InputError
 from qclust.errors import suggest
 from qclust.profiles import MAX_UNFILED, check_folder
+from qclust_index.errors import HttpError
 from qclust_index.profiles import apply, bindings, reading
 from qclust_index.profiles.entries import Entry, Export, Key, Threshold, check_size, folder_tree
 from qclust_index.profiles.splice import ROOT
 from qclust_index.profiles.store import Store, opened
-from qclust_plugin.errors import HttpError
-from qclust_plugin.messages import parse_json
+from qclust_plugin.api.views import current_call, json_response
+from qclust_plugin.http.messages import parse_json
 from qclust_plugin.profiles import bodies
 from qclust_plugin.profiles.callers import Unauthenticated, owner
 from qclust_plugin.profiles.service import FRESH_SECONDS
 from qclust_plugin.profiles.writes import filed_sources
 from qclust_plugin.sidecar import Sidecar
-from qclust_plugin.views import current_call, json_response
 
 T = TypeVar("T")
 

@@ -5,18 +5,19 @@ import threading
 import time
 from typing import Any
 
+from qclust_index.errors import HttpError
 from qclust_index.profiles import bindings
 from qclust_index.profiles.bindings import Binding
 from qclust_index.profiles.engine import Engine
 from qclust_index.profiles.entries import Key, check_name
 from qclust_index.profiles.store import Store
 from qclust_plugin.clusterer import Clusterer
-from qclust_plugin.errors import HttpError, trace
-from qclust_plugin.messages import Call
+from qclust_plugin.errors import trace
+from qclust_plugin.http.messages import Call
+from qclust_plugin.http.upstream import Upstream
 from qclust_plugin.profiles.callers import as_caller, owner
 from qclust_plugin.profiles.models import Models
 from qclust_plugin.settings import Settings
-from qclust_plugin.upstream import Upstream
 
 log = logging.getLogger("qclust")
 

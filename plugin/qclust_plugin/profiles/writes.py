@@ -9,14 +9,15 @@ import msgspec
 
 from qclust import InputError
 from qclust.profiles import ancestry
+from qclust_index.errors import HttpError
 from qclust_index.profiles import bulk, targets
 from qclust_index.profiles.bindings import Binding, covering
 from qclust_index.profiles.bulk import Write
 from qclust_index.profiles.entries import Key
 from qclust_index.profiles.splice import with_folders
 from qclust_plugin import metrics
-from qclust_plugin.errors import HttpError, trace
-from qclust_plugin.messages import Call
+from qclust_plugin.errors import trace
+from qclust_plugin.http.messages import Call
 from qclust_plugin.profiles.models import Learned, Model
 from qclust_plugin.sidecar import Sidecar
 

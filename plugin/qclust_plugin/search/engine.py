@@ -10,8 +10,8 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from qclust import InputError
-from qclust_plugin.errors import HttpError
-from qclust_plugin.messages import Call
+from qclust_index.errors import HttpError
+from qclust_plugin.http.messages import Call
 from qclust_plugin.profiles.models import Learned
 from qclust_plugin.search.options import load_config
 from qclust_plugin.search.reply.raw import decoded

@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from qclust import InputError, Options
 from qclust.options import Name
+from qclust_plugin.clusterer import MAX_DOCS
 from qclust_plugin.search.reply.raw import matches
 from qclust_plugin.search.request.queries import Json
 
@@ -21,7 +22,7 @@ _BACKING_INDEX = re.compile(r"\.ds-(.+?)(?:-\d{4}\.\d\d\.\d\d)?-\d{6}")
 
 class AggregationOptions(Options, frozen=True, kw_only=True):
     sample_size: Annotated[
-        Annotated[int, Meta(ge=1, le=10_000)], Meta(description="Hits clustered, whatever size and from are.")
+        Annotated[int, Meta(ge=1, le=MAX_DOCS)], Meta(description="Hits clustered, whatever size and from are.")
     ] = DEFAULT_SAMPLE_SIZE
     scope: Annotated[
         Literal["sample", "all"], Meta(description="all carries the top-level clusters to every match, as queries.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from qclust import InputError
-from qclust_plugin.errors import HttpError
+from qclust_index.errors import HttpError
 from qclust_plugin.search.buckets import OTHER, Buckets, Selection, grow, select
 from qclust_plugin.search.engine import Engine, Refused, Search, read
 from qclust_plugin.search.reply.raw import opened

@@ -7,8 +7,10 @@ from dataclasses import replace
 import msgspec
 
 from qclust import InputError
-from qclust_plugin.errors import HttpError, bad_request
-from qclust_plugin.messages import Call, Reply, parse_json
+from qclust_index.errors import HttpError
+from qclust_plugin.errors import bad_request
+from qclust_plugin.http.messages import Call, Reply, parse_json
+from qclust_plugin.http.upstream import Exchange
 from qclust_plugin.search.engine import Engine, Search, url
 from qclust_plugin.search.facets import Answer, Facets
 from qclust_plugin.search.reply.raw import decoded, filter_path, open_at, opened
@@ -17,7 +19,6 @@ from qclust_plugin.search.request.aggregations import Aggregation, take_aggregat
 from qclust_plugin.search.request.queries import Json
 from qclust_plugin.search.request.virtual import FIELD, may_mention, names_field
 from qclust_plugin.sidecar import Sidecar
-from qclust_plugin.upstream import Exchange
 
 MAX_CLUSTERED_SEARCHES = 20  # in one _msearch
 OUR_PARAMS = ("source", "source_content_type", "filter_path")

@@ -6,7 +6,7 @@ Relayed as it is, a `must_not` on it would match everything, and `_delete_by_que
 import msgspec
 
 from qclust import InputError
-from qclust_plugin.messages import Call
+from qclust_plugin.http.messages import Call
 from qclust_plugin.search.request.virtual import FIELD, in_query_string, may_mention, names_field
 
 # Endpoints whose bodies hold queries, some of them as the filter of an alias or in a job to run later.

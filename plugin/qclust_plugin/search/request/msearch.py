@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import msgspec
 
 from qclust import InputError
-from qclust_plugin.messages import parse_json
+from qclust_plugin.http.messages import parse_json
 from qclust_plugin.search.engine import Search
 from qclust_plugin.search.request.queries import Json, listed
 

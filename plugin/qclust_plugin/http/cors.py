@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from qclust_plugin.messages import Call, Reply
+from qclust_plugin.http.messages import Call, Reply
 
 
 def admit(call: Call, origins: Sequence[str]) -> list[tuple[str, str]]:

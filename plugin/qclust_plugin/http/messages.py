@@ -15,7 +15,8 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 import msgspec
 from gunicorn.http.errors import ParseException
 
-from qclust_plugin.errors import HttpError, bad_request
+from qclust_index.errors import HttpError
+from qclust_plugin.errors import bad_request
 
 BLOCK = 256 * 1024
 MAX_DEPTH = 100

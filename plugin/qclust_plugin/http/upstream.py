@@ -15,11 +15,12 @@ from http.client import HTTPException, HTTPResponse, IncompleteRead
 from typing import Self
 from urllib.parse import urlsplit
 
+from qclust_index.errors import HttpError
 from qclust_plugin import metrics
-from qclust_plugin.errors import EngineError, HttpError, bad_request
-from qclust_plugin.messages import BLOCK, HOP_BY_HOP, Call, Reply
+from qclust_plugin.errors import EngineError, bad_request
+from qclust_plugin.http.messages import BLOCK, HOP_BY_HOP, Call, Reply
+from qclust_plugin.http.sockets import hung_up, readable
 from qclust_plugin.settings import Settings
-from qclust_plugin.sockets import hung_up, readable
 
 CONNECT_SECONDS = 10
 IDLE_SECONDS = 30  # shorter than load balancers keep an idle connection, so that we close it first

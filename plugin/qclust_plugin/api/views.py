@@ -2,7 +2,7 @@
 
 from flask import Response, request
 
-from qclust_plugin.messages import Call
+from qclust_plugin.http.messages import Call
 
 
 def current_call() -> Call:

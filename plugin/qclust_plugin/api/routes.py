@@ -8,16 +8,18 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 import qclust
-from qclust_plugin import metrics, openapi
-from qclust_plugin.errors import EngineError, HttpError, bad_request
+from qclust_index.errors import HttpError
+from qclust_plugin import metrics
+from qclust_plugin.api import openapi
+from qclust_plugin.api.views import current_call, json_response
+from qclust_plugin.clusterer import MAX_DOCS
+from qclust_plugin.errors import EngineError, bad_request
 from qclust_plugin.explorer.routes import explorer_routes
-from qclust_plugin.messages import parse_json
+from qclust_plugin.http.messages import parse_json
 from qclust_plugin.profiles.models import Model
 from qclust_plugin.profiles.routes import profile_routes
 from qclust_plugin.sidecar import Sidecar
-from qclust_plugin.views import current_call, json_response
 
-MAX_DOCS = 10_000
 HEALTH_SECONDS = 3
 
 
