@@ -1,7 +1,10 @@
 """Reading values out of documents, which are strings or JSON-like mappings such as a hit's _source."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from qclust.errors import InputError, suggest
 
@@ -11,7 +14,9 @@ MAX_NESTING = 100
 
 
 def as_documents(docs: Iterable[str | Document | None]) -> list[Document]:
-    """Mappings throughout: a plain string becomes the field `text`."""
+    """Mappings throughout: a plain string becomes the field `text`, and a row the fields "0", "1" and so on."""
+    if to_dict := hasattr(docs, "columns") and getattr(docs, "to_dict", None):  # a data frame would yield its header
+        docs = to_dict("records")
     if isinstance(docs, str | bytes | Mapping) or not isinstance(docs, Iterable):
         raise InputError(f"Documents come as a list of strings or objects, not as one {type(docs).__name__}.")
     return [doc if type(doc) is dict else _as_document(doc, row) for row, doc in enumerate(docs)]
@@ -20,9 +25,16 @@ def as_documents(docs: Iterable[str | Document | None]) -> list[Document]:
 def _as_document(doc: object, row: int) -> Document:
     if isinstance(doc, Mapping):
         return doc
-    if doc is None or isinstance(doc, str):
-        return {"text": doc}
-    raise InputError(f"Document {row} is a {type(doc).__name__}. Give a string or an object.")
+    if isinstance(doc, str) or is_missing(doc):
+        return {"text": doc if isinstance(doc, str) else None}
+    if isinstance(doc, list | tuple | np.ndarray):
+        return {str(place): value for place, value in enumerate(doc.tolist() if isinstance(doc, np.ndarray) else doc)}
+    raise InputError(f"Document {row} is a {type(doc).__name__}. Give a string, an object or a row.")
+
+
+def is_missing(value: object) -> bool:
+    """None, or the NaN by which data frames say it."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def leaves(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:

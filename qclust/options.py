@@ -29,7 +29,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     linkage: Annotated[Linkage, Meta(description="How the distance between two clusters is measured.")] = "average"
     threshold: Annotated[
         Annotated[float, Meta(ge=0, le=1e300)] | None,
-        Meta(description="The largest distance merged into a top-level cluster."),
+        Meta(description="The largest distance merged into a top-level cluster. It alone decides the top level."),
     ] = None
     granularity: Annotated[
         Annotated[float, Meta(ge=0, le=10)] | None,
@@ -70,8 +70,11 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         for name in given.keys() - known.keys():
             raise InputError(f"Unknown option [{name}]. {suggest(str(name), known, 'options')}")
         values = {
+            name: value.tolist() if hasattr(value, "tolist") else value for name, value in given.items()
+        }  # NumPy's
+        values = {
             name: [value] if isinstance(value, str) and known[name].get("type") == "array" else value
-            for name, value in given.items()
+            for name, value in values.items()
             if value is not None
         }
         try:

@@ -17,7 +17,7 @@ def extract(space: Space, node: Dendrogram, options: Options, depth: int = 0) ->
         return []
     if not (parts := _parts(space, node, options, depth)):
         return []
-    parts = _largest(space, parts, options)
+    parts = _largest(space, parts, options, depth)
     if depth and parts and len(parts[0]) == len(node):
         return []
     if depth and space.levels_must_help:
@@ -29,7 +29,7 @@ def _helpful(space: Space, node: Dendrogram, parts: list[Dendrogram], options: O
     """A part that is nearly its parent gives way to its own parts, and an only child goes."""
     while parts and len(parts[0]) > (1 - MIN_SIZE_DIFFERENCE) * len(node):
         finer = _parts(space, parts[0], options, depth)
-        parts = _largest(space, finer + parts[1:], options) if finer and len(finer[0]) < len(parts[0]) else []
+        parts = _largest(space, finer + parts[1:], options, depth) if finer and len(finer[0]) < len(parts[0]) else []
     return parts if len(parts) > 1 else []
 
 
@@ -51,8 +51,9 @@ def _parts(space: Space, node: Dendrogram, options: Options, depth: int) -> list
     return space.split(node, depth)
 
 
-def _largest(space: Space, parts: list[Dendrogram], options: Options) -> list[Dendrogram]:
+def _largest(space: Space, parts: list[Dendrogram], options: Options, depth: int) -> list[Dendrogram]:
     """The parts that are large enough, largest first, as many as are allowed."""
     smallest = options.min_cluster_size or MIN_CLUSTER_SIZE
     kept = [part for part in parts if len(part) >= smallest or space.copies[part.points].sum() >= smallest]
-    return sorted(kept, key=len, reverse=True)[: options.max_clusters or space.max_clusters]
+    usual = None if depth == 0 and options.threshold is not None else space.max_clusters  # a threshold alone decides
+    return sorted(kept, key=len, reverse=True)[: options.max_clusters or usual]

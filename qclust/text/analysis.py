@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from qclust.options import Options
 from qclust.text import languages, lexicon
 from qclust.text.boilerplate import boilerplate
-from qclust.text.lexicon import CAPITAL, CODE, LETTER, NUMBER, WEB, Lexicon
+from qclust.text.lexicon import CAPITAL, CODE, LETTER, NUMBER, UPPER, WEB, Lexicon
 from qclust.text.tokens import Tokens, tokenize
 
 # A token's role.
@@ -24,7 +24,7 @@ BARRED = 5  # one of the caller's `stop_words`
 
 ROLE_WEIGHTS = np.array([1, 0.5, 0, 0, 0, 0], np.float32)
 NOISE_WEIGHT = 0.1  # of web words and identifiers
-BOILERPLATE_WEIGHT = 0.4
+BOILERPLATE_WEIGHT = 0.2
 HALF_WEIGHT_AT = 60  # words into a field, since texts say first what they are about
 
 # Vector lengths above which an English stop word has a meaning, as "New" has in a name and "system" anywhere.
@@ -135,6 +135,9 @@ def _roles(
     capital, english = shape[at] & CAPITAL > 0, language[at] == languages.ENGLISH
     listed, size = languages.stop_lists().holds[kind[at], language[at]], tokens.ends[at] - tokens.starts[at]
     meaningful = english & (size > 2) & (facts["length"][at] > np.where(capital, MEANINGFUL_IN_NAME, MEANINGFUL))
+    # "IT" and "WHO" are names, unless their neighbours are in capitals too.
+    upper = ((shape[at] & UPPER > 0) & (size > 1)).nonzero()[0]
+    meaningful[upper] |= (shape[at[upper] - 1] | shape.take(at[upper] + 1, mode="clip")) & UPPER == 0
     role[at[listed & meaningful & ~asked[at]]] = WEAK
     role[at[listed & ~meaningful & ~(capital & (size == 1))]] = STOP
     role[at[english & (size == 2) & ~capital]] = STOP  # the "de" of a foreign name

@@ -32,11 +32,11 @@ def boilerplate(tokens: Tokens, term: np.ndarray, document: np.ndarray, asked: n
     if not (len(sentences) or len(names)):
         return np.zeros(len(term), bool)
 
-    # What holds the query's words, or is most of a document, is what the document says.
+    # What holds the query's words, or is nearly all of a document, is what the document says.
     marked, owner = np.zeros(len(starts), bool), document[starts]
     marked[sentences] = marked[names] = True
     marked &= ~np.logical_or.reduceat(asked, starts)
-    marked &= (2 * np.bincount(owner, sizes * marked) < np.bincount(owner, sizes))[owner]
+    marked &= (np.bincount(owner, sizes * marked) < 0.7 * np.bincount(owner, sizes))[owner]
     return marked.repeat(sizes)
 
 

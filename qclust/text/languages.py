@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
@@ -18,8 +19,13 @@ _STEMS_ONLY = ("ne", "sr", "ta", "yi")
 CODES = ("und", *sorted({*stopwordsiso.langs(), *_STEMS_ONLY}))  # a language's number is its place here
 UNKNOWN, ENGLISH = 0, CODES.index("en")
 
-# Kinds of word that are in no list. Each set of lists that share a word is a further kind.
-_ASCII, _NOT_ASCII, _TAMIL, _HIRAGANA, LISTED = range(5)
+# Where each script begins among the code points, and its likeliest language.
+_SCRIPTS = {0: "und", 0x370: "el", 0x400: "ru", 0x530: "hy", 0x590: "he", 0x600: "ar", 0x900: "hi", 0x980: "und"}
+_SCRIPTS |= {0xB80: "ta", 0xC00: "und", 0xE00: "th", 0xE80: "und", 0x3040: "ja", 0x3400: "zh", 0xAC00: "ko"}
+_SCRIPT_STARTS = list(_SCRIPTS)
+
+# Kinds of word: one for each script, for those in no list; then one for each set of lists that share a word.
+_ASCII, _HIRAGANA, LISTED = 0, len(_SCRIPTS) + 1, len(_SCRIPTS) + 2
 
 _DECISIVE = 1.7  # stop words by which a document must favour another language than its list's
 _ASCII_VOTE = 0.05  # for English, so that headlines and titles with no stop words are read as that
@@ -48,7 +54,14 @@ def stop_lists() -> StopLists:
         holds[kind, languages] = True
     holds[_HIRAGANA, CODES.index("ja")] = True  # the script of particles and endings
     votes = holds.astype(np.float32)
-    votes[_NOT_ASCII, ENGLISH], votes[_TAMIL, CODES.index("ta")] = -0.5, 1
+    # A word speaks against the languages that are written in other scripts, and settles a tie among the rest.
+    votes[1:_HIRAGANA] = -0.5
+    votes[1] = 0
+    for word, languages in languages_of.items():
+        if word > "\u0370":
+            votes[_script_kind(word[0]), languages] = 0
+    votes[range(1, _HIRAGANA), [CODES.index(code) for code in _SCRIPTS.values()]] = 0.01
+    votes[1:_HIRAGANA, ENGLISH] = -0.5
     return StopLists({word: kinds[languages] for word, languages in languages_of.items()}, holds, votes)
 
 
@@ -64,15 +77,16 @@ def may_stop(kinds: np.ndarray) -> np.ndarray:
 
 
 def _script_kind(letter: str) -> int:
-    return _HIRAGANA if "ぁ" <= letter <= "ゖ" else _TAMIL if "ஃ" <= letter <= "ஹ" else _NOT_ASCII
+    return _HIRAGANA if "ぁ" <= letter <= "ゖ" else bisect(_SCRIPT_STARTS, ord(letter))
 
 
 def language_number(code: str) -> int:
-    if code.lower() not in CODES:
+    language = re.split("[-_]", code.lower())[0]  # "en-US" too
+    if language not in CODES:
         raise InputError(
             f"Option [language] can't be [{code}]. Give an ISO 639-1 code. {suggest(code, CODES, 'codes')}"
         )
-    return CODES.index(code.lower())
+    return CODES.index(language)
 
 
 def detect(kinds: np.ndarray, bounds: np.ndarray, usual: int | None = None) -> np.ndarray:

@@ -30,7 +30,8 @@ VERBAL = 32
 ARTICLE = 64
 PIECE = 128  # in a script without spaces, perhaps only part of a word
 SOUND = 256  # a piece of a Thai, Lao, Khmer or Burmese word, which means nothing alone
-SHAPES = 512
+UPPER = 512  # all in capitals
+SHAPES = 1024
 
 WEB_WORDS = frozenset(
     "browse click com download encyclopedia faq find free gov home homepage htm html http https info information jump "  # noqa: SIM905
@@ -105,7 +106,7 @@ def _newest(numbers: dict[str, int], how_many: int) -> list[str]:
 
 
 def _shape(word: str, lowered: str) -> int:
-    shape = 0 if word == lowered else CAPITAL
+    shape = 0 if word == lowered else CAPITAL | UPPER if word.isupper() else CAPITAL
     if lowered in WEB_WORDS:
         return shape | WEB
     if word >= "\u0e00" and _UNSPACED.match(word):

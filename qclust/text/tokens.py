@@ -81,6 +81,8 @@ def tokenize(texts: list[str]) -> Tokens:
     gaps = starts - np.concatenate([[-2], ends])[:-1]
     unspaced = kinds[starts] == _UNSPACED
     link = kinds[starts - 1] * (gaps == 1)  # the kind of the one character since the last token, if there's just one
+    breaks = (codes[starts - 1] == ord("\n")).nonzero()[0]  # a line that begins with a capital is a new thought
+    link[breaks[codes[starts[breaks]] - ord("A") < 26]] = _BREAK
     glued, suffix = link == _GLUE, link == _APOSTROPHE
     after = suffix.nonzero()[0]
     glued[after] = codes[starts[after] - 2] == ord("O")

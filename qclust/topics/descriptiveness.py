@@ -8,6 +8,7 @@ from qclust.hierarchy.outline import Outline
 from qclust.topics.phrases import Phrases
 
 DISCOUNT = 0.7  # documents taken off every count, since two that share a phrase may do so by chance
+WIDESPREAD, EVENLY = 5, 0.6  # documents outside, and below the top level, their rate against that inside
 OWN_SHARE = 0.25  # of a phrase's score; the rest is its words'
 
 
@@ -32,9 +33,18 @@ def score_phrases(phrases: Phrases, document: np.ndarray, outline: Outline) -> S
     cluster, phrase = np.divmod(keys, count)
     above = keys.searchsorted(parents[cluster] * count + phrase)
 
-    coverage = (frequency - DISCOUNT) / np.bincount(paths[paths >= 0])[cluster]
+    sizes = np.bincount(paths[paths >= 0], minlength=len(parents))
+    coverage = (frequency - DISCOUNT) / sizes[cluster]
     precision = frequency / (frequency[above] + 0.5)
     score = coverage * precision * np.sqrt(1 + np.maximum(des(cluster, frequency, above, parents), 0))
+
+    # What is as common outside a top-level cluster as inside, like "Sent from my phone", names nothing in it.
+    top = np.arange(len(keys))
+    for _ in range(len(paths) - 2):
+        top = np.where(parents[cluster[top]] > 0, above[top], top)
+    outside, inside = frequency[above[top]] - frequency[top], sizes[cluster[top]]
+    evenly = np.where(parents[cluster] > 0, EVENLY, 1)
+    score[(outside >= WIDESPREAD) & (outside * inside > evenly * frequency[top] * (sizes[0] - inside))] = 0
 
     # Few documents spell out "instant camera", but it stands for all those that say "instant" or "camera".
     longer = (phrases.size[phrase] > 1).nonzero()[0]

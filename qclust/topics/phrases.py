@@ -50,7 +50,7 @@ def _kinds() -> _Kinds:
     role, shape = np.divmod(np.arange((BARRED + 1) * SHAPES), SHAPES)
     piece, web, stop = shape & PIECE > 0, shape & WEB > 0, role == STOP
     usable = (role != BARRED) & (shape & CODE == 0)
-    half_words = np.where(piece, stop | (role <= QUERY), 2 * (role <= QUERY))
+    half_words = np.where(piece, stop | (role <= QUERY), 2 * (role <= QUERY) + (shape & NUMBER > 0))
     substance = ~web * (2 * (role == CONTENT) + (role == WEAK))
     tally = np.zeros((len(role), 8), np.uint8)
     tally[:, :6] = np.transpose([half_words, substance, ~piece, role == QUERY, stop & ~piece, web])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qclust.documents import Document, values_at
+from qclust.documents import Document, is_missing, values_at
 from qclust.errors import InputError
 
 
@@ -26,7 +26,7 @@ def read_vectors(docs: Sequence[Document], path: str) -> np.ndarray:
 def _read_vector(doc: Document, path: str, row: int) -> np.ndarray:
     values = doc.get(path)
     if not isinstance(values, list | np.ndarray):
-        values = [value for value in values_at(doc, path) if value is not None]
+        values = [value for value in values_at(doc, path) if not is_missing(value)]
     try:
         vector = np.asarray(values, np.float64).ravel()
         largest = np.abs(vector).max(initial=0)

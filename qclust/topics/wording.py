@@ -21,8 +21,14 @@ def natural_form(spellings: list[str], language: int) -> str:
     if best[1:].islower():
         return " ".join(best.split())
     words = best.split()
-    shouted = 5 if best.isupper() and len(words) > 1 else 7  # letters; shorter words in capitals may be acronyms
-    return " ".join([word.title() if len(word) >= shouted and word.isupper() else word for word in words])
+    if best.isupper() and len(words) > 1 and any(word.isalpha() and len(word) > 4 for word in words):  # shouted
+        return " ".join([word.lower() if word in ("OF", "THE", "AND") else _calm(word, 4) for word in words])
+    return " ".join([_calm(word, 7) for word in words])
+
+
+def _calm(word: str, letters: int) -> str:
+    """A word in capitals is an acronym, unless it has so many letters."""
+    return word.title() if len(word) >= letters and word.isupper() and word.replace("-", "").isalpha() else word
 
 
 def joined(words: list[tuple[str, bool]], language: int) -> str:

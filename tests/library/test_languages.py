@@ -64,3 +64,9 @@ def test_case_accents_and_endings_make_one_term():
 def test_an_unknown_language_is_refused():
     with pytest.raises(qclust.InputError, match=r"\[language\].*ISO 639-1"):
         qclust.cluster(["some text"], language="english")
+
+
+def test_a_script_tells_the_language_where_stop_words_do_not():
+    english = ["The bank raised its rates", "They won the match", "It is a new phone"]
+    texts = ["Цены на нефть выросли", "Цена нефти упала вчера", "சென்னை மாநகரம் மழை வெள்ளம்", *english]
+    assert [CODES[number] for number in analysed(texts).languages] == ["ru", "ru", "ta", "en", "en", "en"]

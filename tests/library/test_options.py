@@ -1,5 +1,7 @@
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import qclust
@@ -36,3 +38,15 @@ def test_the_manual_lists_every_option_as_it_is_declared():
     for name, schema in qclust.Options.schema().items():
         default = "" if schema["default"] in (None, [], (), "") else str(schema["default"]).lower()
         assert f"| {name} | {default} | {schema['description']}" in manual
+
+
+def test_numpys_values_are_options_and_its_rows_documents():
+    table = np.array([[0, 0], [0, 1], [9, 9], [9, 8]])
+    tree = qclust.cluster(table, metric="euclidean", threshold=np.float64(2), max_depth=np.int64(1))
+    assert sorted(sorted(found.members) for found in tree.clusters) == [[0, 1], [2, 3]]
+
+
+def test_a_data_frame_is_read_by_its_rows_and_nan_is_a_blank():
+    rows = [{"text": "red sports cars"}, {"text": "fast red sports cars"}, {"text": float("nan")}]
+    frame = SimpleNamespace(columns=["text"], to_dict={"records": rows}.get)
+    assert qclust.cluster(frame).other == qclust.cluster([row["text"] for row in rows]).other == [2]

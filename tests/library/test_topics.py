@@ -215,3 +215,29 @@ def test_documents_may_each_have_fields_of_their_own():
 @pytest.mark.parametrize("docs", [CATS[1:3], CATS[:3], CARS])
 def test_a_few_hits_on_one_topic_are_one_cluster(docs):
     assert groups(qclust.cluster(docs, query="jaguar")) == [set(range(len(docs)))]
+
+
+def test_a_long_site_name_after_a_short_title_makes_no_cluster():
+    tails = [" - Read more at Reuters Wire", " - Subscribe to the Evening Gazette"]
+    assert groups(qclust.cluster([text + tails[row % 2] for row, text in enumerate(JAGUAR)], query="jaguar")) == GROUPS
+
+
+def test_a_greeting_that_every_topic_has_is_no_label_or_term():
+    docs = [f"{['Dear helpdesk', 'Morning folks'][row % 2]},\n{text} {row}" for row, text in enumerate(JAGUAR * 5)]
+    words = " ".join(text for found in qclust.cluster(docs).walk() for text in [found.label, *found.terms])
+    assert "helpdesk" not in words.lower()
+    assert "folks" not in words.lower()
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [("COVID-19",) * 2, ("Windows 11",) * 2, ("IT support",) * 2, ("BANK OF ENGLAND", "Bank of England")],
+)
+def test_names_keep_their_form(name, label):
+    docs = [f"{name}, {more}" for more in ("explained simply", "a short guide", "costs compared")]
+    assert label in labels(docs + CATS)
+
+
+def test_a_threshold_lifts_the_usual_limit_on_clusters():
+    docs = [f"kind{letter}{letter} {filler}" for letter in "abcdefghijklmnopqrstuvwxyz" for filler in ("the", "of")]
+    assert len(qclust.cluster(docs, threshold=0.01).clusters) == 26
