@@ -8,7 +8,7 @@ from qclust.hierarchy.outline import Outline
 from qclust.topics.phrases import Phrases
 
 DISCOUNT = 0.7  # documents taken off every count, since two that share a phrase may do so by chance
-WIDESPREAD, EVENLY = 5, 0.6  # documents outside, and below the top level, their rate against that inside
+WIDESPREAD, EVENLY = 5, 0.75  # documents outside, and their rate against that inside
 OWN_SHARE = 0.25  # of a phrase's score; the rest is its words'
 
 
@@ -43,8 +43,7 @@ def score_phrases(phrases: Phrases, document: np.ndarray, outline: Outline) -> S
     for _ in range(len(paths) - 2):
         top = np.where(parents[cluster[top]] > 0, above[top], top)
     outside, inside = frequency[above[top]] - frequency[top], sizes[cluster[top]]
-    evenly = np.where(parents[cluster] > 0, EVENLY, 1)
-    score[(outside >= WIDESPREAD) & (outside * inside > evenly * frequency[top] * (sizes[0] - inside))] = 0
+    score[(outside >= WIDESPREAD) & (outside * inside > EVENLY * frequency[top] * (sizes[0] - inside))] = 0
 
     # Few documents spell out "instant camera", but it stands for all those that say "instant" or "camera".
     longer = (phrases.size[phrase] > 1).nonzero()[0]
