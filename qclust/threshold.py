@@ -67,6 +67,8 @@ def rows_to_label(docs: Iterable[str | Document | None], count: int, **given: An
 
     A random sample holds few duplicates. This one is pairs of neighbours that merge at every height.
     """
+    if count < 2:
+        raise InputError(f"A sample of {count} can't hold a pair. Ask for at least 2 rows.")
     space = measure(as_documents(docs), Options.parse(given))
     total = len(space.copies)
     dendrogram = _dendrogram(space, np.arange(0, total, total // (10 * count) + 1))

@@ -1,10 +1,11 @@
 """The F-measure of a clustering against known classes (Daniels, section 3.1)."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 
 from qclust.errors import InputError
+from qclust.records.columns import is_missing
 from qclust.tree import Tree
 
 
@@ -28,12 +29,15 @@ def partition_f(classes: np.ndarray, clusters: np.ndarray) -> float:
 
 
 def number_classes(labels: Iterable[Hashable | None], count: int) -> np.ndarray:
-    """(count,) a number for each label, and -1 for None, NaN or ""."""
+    """(count,) a number for each label, and -1 for one that is missing or ""."""
+    if isinstance(labels, Mapping) or not isinstance(labels, Iterable):
+        raise InputError(f"Labels come as a list with one for each document, not as one {type(labels).__name__}.")
     numbers: dict[Hashable, int] = {}
-    classes = [
-        -1 if label is None or label != label or label == "" else numbers.setdefault(label, len(numbers))
-        for label in labels
-    ]
+    classes = []
+    for label in labels:
+        if not isinstance(label, Hashable):
+            raise InputError(f"A label can't be {repr(label)[:80]}. Give a string or a number.")
+        classes.append(-1 if is_missing(label) or label == "" else numbers.setdefault(label, len(numbers)))
     if len(classes) != count:
         raise InputError(f"There are {len(classes)} labels for {count} documents. Give one each, None where unknown.")
     if not numbers:

@@ -1,6 +1,5 @@
 """Folder names: paths such as "sport/hockey"."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -10,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from qclust.errors import InputError
+from qclust.records.columns import is_missing
 
 MAX_FOLDERS = 1_000
 MAX_LEVELS = 10
@@ -52,10 +52,7 @@ def check_folders(folders: Iterable[str | None], documents: int) -> list[str | N
 
 
 def _is_blank(name: object) -> bool:
-    """NaN is how a data frame leaves a cell empty."""
-    return (
-        name is None or (isinstance(name, float) and math.isnan(name)) or (isinstance(name, str) and not name.strip())
-    )
+    return not name.strip() if isinstance(name, str) else not isinstance(name, Iterable) and is_missing(name)
 
 
 def ancestry(folder: str | None) -> list[str]:

@@ -156,6 +156,10 @@ def consult(
 
 
 def _checked(threshold: Mapping[str, Any] | None) -> Threshold | None:
+    if isinstance(threshold, Mapping):
+        threshold = {
+            name: value.item() if isinstance(value, np.generic) else value for name, value in threshold.items()
+        }
     try:
         return None if threshold is None else msgspec.convert(threshold, Threshold)
     except msgspec.ValidationError as error:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from qclust.documents import Document, leaves
 from qclust.errors import InputError
 
@@ -46,6 +48,14 @@ def without_bookkeeping(columns: Columns) -> Columns:
     return {path: values for path, values in columns.items() if not _is_bookkeeping(path, values)} or columns
 
 
+def is_missing(value: object) -> bool:
+    """None, or one of a data frame's ways to say it: NaN, NaT and NA."""
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # NA is neither equal nor unequal to itself
+        return True
+
+
 def _flattened(doc: Document) -> dict[str, str]:
     if all(type(value) is str for value in doc.values()):
         return {str(key): value.strip() for key, value in doc.items()}
@@ -61,11 +71,13 @@ def _joined(texts: list[str]) -> str:
 
 def _text(value: Any) -> str:
     """A value as a CSV file would spell it, so that 1994, 1994.0 and "1994" are one."""
-    if value is None or value != value:  # NaN is how data frames say None
+    if isinstance(value, np.ndarray):
+        return _joined([_text(item) for item in value.ravel().tolist()])
+    if is_missing(value):
         return ""
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value).strip()
 
 
 def _is_bookkeeping(path: str, values: list[str]) -> bool:

@@ -6,6 +6,7 @@ fifty copies of one record share is rare, not common. They also show which field
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -61,8 +62,11 @@ class QGram(Metric):
 
     def prepare(self) -> None:
         self.threshold = MASKED_THRESHOLD if self.options.mask_digits else THRESHOLD
-        grams = self._grams()
-        copies, pairs = _evident_copies(grams)
+        everything = range(len(self.columns))
+        grams = self._grams(everything)
+        # A value that the whole list has, as a search's filter leaves it, is no evidence of copies.
+        varying = [field for field in everything if len({record[field] for record in self.records}) > 1]
+        copies, pairs = _evident_copies(self._grams(varying) if 0 < len(varying) < len(everything) else grams)
         crowd = np.flatnonzero(copies > CROWD_SHARE * min(len(copies), PROBES))
         copies[crowd[_only_share_a_template([self.records[point] for point in crowd])]] = 0
         share = (1 / (1 + copies)).astype(np.float32)
@@ -86,11 +90,11 @@ class QGram(Metric):
             similarity *= kept
         return np.subtract(1, similarity, out=similarity).clip(0, 1, out=similarity)
 
-    def _grams(self) -> csr_array:
+    def _grams(self, fields: Sequence[int]) -> csr_array:
         """Fields with the same boost are read as one text, so a value in the wrong field still matches."""
         blocks = []
-        for boost in sorted(set(self.boosts)):
-            chosen = [field for field, given in enumerate(self.boosts) if given == boost]
+        for boost in sorted({self.boosts[field] for field in fields}):
+            chosen = [field for field in fields if self.boosts[field] == boost]
             texts = [_spelled_out([record[field] for field in chosen]) for record in self.records]
             blocks.append(gram_matrix(texts))
             blocks[-1].data *= boost**0.5

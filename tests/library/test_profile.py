@@ -13,6 +13,7 @@ from qclust.profiles import MAX_FOLDERS, check_folder, classifier
 from qclust.profiles.features import Vocabulary
 from qclust.profiles.reading import reading_options
 from support.folders import WORDS, notes
+from support.frames import NA
 
 KNOWN = ["sport/hockey", "sport/tennis", "food"]
 LATER, TRUTH = notes(WORDS, 10, seed=9)
@@ -248,3 +249,9 @@ def test_products_and_weights_match_the_dense_vectors():
     amounts = np.random.default_rng(0).normal(size=(len(LATER), 3)).astype(np.float32)
     np.testing.assert_allclose(vectors.products(), dense @ dense.T, atol=1e-5)
     np.testing.assert_allclose(vectors.combine(amounts).score(vectors), dense @ dense.T @ amounts, atol=1e-4)
+
+
+def test_a_data_frames_blanks_and_numbers_are_understood():
+    threshold = {"metric": "qgram", "threshold": np.float32(0.5)}
+    profile = Profile.learn(["ice hockey", "tax law", "soup"], ["sport", NA, np.float32("nan")], threshold=threshold)
+    assert (profile.folders, profile.threshold) == (["sport"], {"metric": "qgram", "threshold": 0.5})

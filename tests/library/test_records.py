@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 import qclust
+from support.frames import NA
 
 SPELLINGS = [
     "R. Okafor and M. Lindqvist. Sparse grids for tidal forecasting. Journal of Coastal Models, 12(3):45-67, 1998.",
@@ -119,3 +121,16 @@ def test_labels_from_a_field_are_its_commonest_value_and_are_told_apart():
     assert first == "Okafor"
     assert second.startswith("Okafor (")
     assert qclust.cluster(docs, blocked_labels=["ok*"], **options).clusters[0].label == "R. Okafor"
+
+
+@pytest.mark.parametrize("count", [5, 20])
+def test_values_that_the_whole_list_shares_do_not_make_it_one_group(count):
+    names = [subject.strip() for subject in SUBJECTS.split(",")][:count]
+    shared = {"country": "United Kingdom of Great Britain", "status": "active", "since": "2020-01-01"}
+    assert groups([{"name": name} | shared for name in [*names, "wave spektra"]]) == [[0, count]]
+
+
+def test_a_data_frames_values_read_as_plain_ones():
+    plain = {"name": "Acme", "tags": ["a", "b"], "n": 3, "open": True, "note": None}
+    framed = {"name": "Acme", "tags": np.array(["a", "b"]), "n": np.float32(3), "open": np.True_, "note": NA}
+    assert groups([plain, framed], "levenshtein", threshold=0) == [[0, 1]]

@@ -3,6 +3,7 @@ import pytest
 import qclust
 from qclust.evaluation import f_measure
 from qclust.threshold import rows_to_label, threshold_curve
+from support.frames import NA
 
 # Pairs 1 apart, in families of two pairs 10 apart, 50 from the next family.
 DOCS = [{"x": 50 * family + offset} for family in range(6) for offset in (0, 1, 10, 11)]
@@ -49,3 +50,22 @@ def test_the_sample_to_label_finds_rare_duplicates():
     assert len(rows) == len(set(rows)) == 30
     assert {8, 301, 201, 302} <= set(rows)
     assert abs(rows.index(8) - rows.index(301)) == 1
+
+
+SHOPS = ["Acme Tools", "Acme Tool", "Borg Bakery", "Olsen Marine"]
+
+
+def test_a_data_frames_blanks_are_unknown_labels():
+    learned = [qclust.learn_threshold(SHOPS, [1, 1, blank, blank], metric="qgram") for blank in (None, NA)]
+    assert learned[0] == learned[1]
+
+
+@pytest.mark.parametrize("labels", [None, dict(enumerate("aabc")), [[1], [1], [2], [3]]])
+def test_labels_of_the_wrong_shape_are_refused(labels):
+    with pytest.raises(qclust.InputError, match=r"Labels come as a list|A label can't be \[1\]"):
+        qclust.learn_threshold(SHOPS, labels, metric="qgram")
+
+
+def test_a_sample_too_small_for_a_pair_is_refused():
+    with pytest.raises(qclust.InputError, match="at least 2"):
+        rows_to_label(SHOPS, 0)
