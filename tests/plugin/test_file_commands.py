@@ -46,6 +46,17 @@ def test_a_csv_file_is_marked_as_utf8_for_excel():
     assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbfName,City,Who,cluster,likeness\r\n")
 
 
+@pytest.mark.parametrize(("name", "start"), [("out.HTM", "<!doctype html"), ("out.txt", "rows: 7"), ("out", "rows: 7")])
+def test_the_name_of_the_output_sets_its_format(name, start):
+    run(f"cluster people.csv --metric qgram -o {name}")
+    assert Path(name).read_text().lower().startswith(start)
+
+
+def test_a_member_is_shown_by_its_title_first():
+    rows = "body,subject\nThe printer is out of paper,Printer jams on page two\nThe printer has no toner,Printer is dead\n"
+    assert "page two · The printer is out" in run("cluster -", rows).stdout
+
+
 def test_every_option_is_a_flag():
     output = run("cluster --help").stdout
     assert [name for name in Options.schema() if f"--{name.replace('_', '-')}" not in output] == []
@@ -59,6 +70,11 @@ def test_every_option_is_a_flag():
         ("cluster people.csv --fields Nmae", None, "no column [Nmae]. Did you mean [Name]?"),
         ("cluster people.csv --threshold -1", None, "[threshold]"),
         ("cluster people.csv --metric euclidean", None, "No column suits"),
+        ("cluster people.csv -o out.xlsx", None, "Can't write a .xlsx file"),
+        ("cluster people.csv -o out.csv.gz", None, "Can't write a .gz file"),
+        ("cluster people.csv -o ./people.csv", None, "would be lost"),
+        ("cluster -", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary, not text"),
+        ("learn-threshold people.csv", None, "start with --write-sample"),
         ("learn-threshold people.csv --label entity", None, "no column [entity]"),
         ("learn-threshold people.csv --label Who --fields Who", None, "give the answer away"),
         ("learn-threshold people.csv --write-sample people.csv", None, "exists"),

@@ -46,3 +46,9 @@ def test_a_failure_of_the_whole_load_gets_one_line(engine):
     for result, cause in ((refused, "must be lowercase"), (unreachable, "didn't answer")):
         assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
         assert cause in result.stderr
+
+
+def test_rows_without_their_id_are_loaded_and_pointed_out(engine, make_index):
+    result = load(engine.url, make_index([]), "key,name\na,Ada\n,Alan\n", "--id-field", "key")
+    assert (result.exit_code, result.stdout[:13]) == (0, "Loaded 2 of 2")
+    assert "Rows with no [key]: 1." in result.stderr

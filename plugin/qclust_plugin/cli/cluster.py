@@ -9,9 +9,12 @@ from rich.console import Console
 
 import qclust
 from qclust.records.columns import text_at
+from qclust.records.labels import names_first
 from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file, write_file
 from qclust_plugin.cli.render import draw
-from qclust_plugin.files import Table, clustered_csv
+from qclust_plugin.files import FORMATS, Table, clustered_csv
+
+FORMS = ["tree", "json", "csv", "html"]
 
 
 @click.command("cluster")
@@ -19,7 +22,7 @@ from qclust_plugin.files import Table, clustered_csv
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["tree", "json", "csv", "html"]),
+    type=click.Choice(FORMS),
     help="csv is your rows with their cluster added, and html a report.  [default: tree, or as --output's name ends]",
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
@@ -31,12 +34,15 @@ def command(form: str | None, output: Path | None, profile: IO[bytes] | None, **
     FILE is CSV, TSV, Excel, JSON, JSON Lines, plain lines or a saved search response.
     The default finds topics; --metric qgram groups the spellings of one record.
     """
+    source = Path(str(getattr(flags["file"], "name", "<stdin>")))
+    if output and output.exists() and source.exists() and output.samefile(source):
+        raise qclust.InputError(f"[{output}] is the file to cluster, and would be lost. Give --output another name.")
+    form = form or (_form_of(output) if output else "tree")
     table = read_file(flags)
     learned = qclust.Profile.from_bytes(profile.read()) if profile else None
     tree = qclust.cluster(table.rows, profile=learned, **chosen_options(flags, table))
     if not tree.fields:
         raise qclust.InputError("No column suits this metric. Choose some with --fields, or another --metric.")
-    form = form or (output.suffix[1:].lower() if output else "tree")
     if form == "json":
         text = json.dumps(tree.to_dict()) + "\n"
     elif form == "csv":
@@ -44,18 +50,29 @@ def command(form: str | None, output: Path | None, profile: IO[bytes] | None, **
     elif form == "html":
         from qclust_plugin.explorer.report import html_report  # only a report waits for its template engine
 
-        text = html_report(table, tree, Path(str(getattr(flags["file"], "name", "<stdin>"))).name)
+        text = html_report(table, tree, source.name)
     else:
-        text = _drawn(table, tree, plain=bool(output))
+        paths = tree.fields if flags["fields"] else names_first(tree.fields)  # a body would push its title off screen
+        text = _drawn(table, tree, paths, plain=bool(output))
     if output:
         write_file(output, text, "utf-8-sig" if form == "csv" else "utf-8")
     else:
         click.echo(text.encode(errors="replace"), nl=False)
 
 
-def _drawn(table: Table, tree: qclust.Tree, plain: bool) -> str:
+def _form_of(output: Path) -> str:
+    """The format that a name promises. One that promises none, such as tree.txt, gets the tree."""
+    suffix = output.suffix.lower()
+    if (form := "html" if suffix == ".htm" else suffix[1:]) in FORMS:
+        return form
+    if suffix == ".gz" or any(suffix in suffixes for suffixes in FORMATS.values()):
+        raise qclust.InputError(f"Can't write a {suffix} file. End the name in .csv, .json, .html or .txt.")
+    return "tree"
+
+
+def _drawn(table: Table, tree: qclust.Tree, paths: list[str], plain: bool) -> str:
     def describe(row: int) -> str:
-        return " · ".join(filter(None, (text_at(table.rows[row], path)[:200] for path in tree.fields)))
+        return " · ".join(filter(None, (text_at(table.rows[row], path)[:200] for path in paths)))
 
     title = f"Rows: {len(table.rows):,}. Clusters: {len(tree.clusters):,}. Fields: {', '.join(tree.fields)}"
     console = Console(force_terminal=False if plain else None)

@@ -37,7 +37,10 @@ def command(label: str, write_sample: Path | None, sample_size: int, labels: IO[
     if write_sample:
         return _write_sample(table, label, sample_size, write_sample, options)
     labelled = read_file({"file": labels, "encoding": flags["encoding"]}) if labels else table
-    label = labelled.path(label)
+    try:
+        label = labelled.path(label)
+    except InputError as error:
+        raise InputError(f"{error} Name the labels with --label, or start with --write-sample.") from None
     if label in Options.parse(options).boosts():
         raise InputError(f"[{label}] is the label, so it would give the answer away. Take it out of --fields.")
     names = [" ".join(text_at(row, label).casefold().split()) for row in labelled.rows]

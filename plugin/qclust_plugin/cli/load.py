@@ -41,5 +41,7 @@ def command(index: str, id_field: str | None, upstream: str, **flags: Any) -> No
                 rejected += 1
                 console.out(printable(f"Rejected {table.unit} {table.numbers[row]}: {reason}"), highlight=False)
     click.echo(f"Loaded {len(table.rows) - rejected:,} of {len(table.rows):,} rows into [{index}].")
+    if id_path and ids and (blank := ids.count("")):
+        click.echo(f"Rows with no [{id_path}]: {blank:,}. Loading again would add copies of those.", err=True)
     if rejected:
         raise click.exceptions.Exit(1)

@@ -23,6 +23,7 @@ FORMATS = {
     "lines": [],
 }
 
+_BINARY = "The file is binary, not text. Give CSV, TSV, Excel, JSON, JSON Lines or plain lines."
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\[\s*"|\]\s*$))')
 _FENCE = re.compile(r"\A```\w*(?=[\r\n])|```(?<=\n```)\s*\Z")  # around text pasted from Markdown
@@ -101,11 +102,13 @@ def _decoded(data: bytes, encoding: str | None) -> str:
     except LookupError:
         raise InputError(f"The encoding [{encoding}] is unknown. Give one such as utf-8 or cp1252.") from None
     except UnicodeDecodeError as error:
+        if error.encoding == "utf-8" and data.count(0) > len(data) / 1_000:  # no other encoding would help
+            raise InputError(_BINARY) from None
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"Line {line} is not {error.encoding.upper()} text. Save the file as UTF-8, or name its encoding: "
             "Excel's on Western Windows is --encoding cp1252."
         ) from None
     if text.count("\0") > len(text) / 200:  # a stray one is only dirt
-        raise InputError("The file is binary, not text. Give CSV, TSV, Excel, JSON, JSON Lines or plain lines.")
+        raise InputError(_BINARY)
     return _FENCE.sub("", text.lstrip("\ufeff").rstrip("\x1a\0"))
