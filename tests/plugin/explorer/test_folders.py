@@ -60,3 +60,15 @@ def test_ticked_hits_are_filed_and_a_folder_can_be_deleted(explorer, sidecar, in
     explorer.click("Delete this folder…")
     explorer.click("Delete")
     expect(folders).to_have_count(0)
+
+
+def test_on_a_phone_the_folders_leave_room_for_the_hits(new_explorer, sidecar, index, profile):
+    for number in range(8):
+        filing = {"folder": f"Shelf {number}", "docs": [{"_index": index, "_id": str(number)}]}
+        assert sidecar.request("POST", f"/_qclust/profiles/{profile}/_file", filing).status == 200
+    explorer = new_explorer(viewport={"width": 375, "height": 720}).open(index=index, profile=profile)
+    folders = explorer.page.get_by_label("Folders")
+    expect(explorer.hits.first).to_be_in_viewport(ratio=0.5)
+    folders.get_by_text("8 folders").click()
+    explorer.click(explorer.clusters.first)
+    expect(folders.get_by_role("button")).to_have_count(8)

@@ -84,6 +84,22 @@ def test_behind_basic_authentication(new_explorer, start_sidecar, engine, index,
         expect(explorer.page.get_by_label("Breadcrumbs")).to_be_visible()
 
 
+def test_a_sidecar_without_credentials_offers_no_filing_and_a_way_out_of_a_profile(
+    new_explorer, start_sidecar, engine, index
+):
+    with elasticsearch_double(engine, {"ann": User()}) as double:
+        url = start_sidecar(upstream=double).url
+        explorer = new_explorer(url, http_credentials={"username": "ann", "password": password("ann")})
+        folders = explorer.open(index=index, profile="mine").page.get_by_label("Folders")
+        expect(folders).to_contain_text("--username")
+        folders.get_by_role("combobox").select_option("")
+        explorer.click(explorer.clusters.first)
+        expect(explorer.hits).to_have_count(20)
+        expect(explorer.hits.get_by_role("checkbox")).to_have_count(0)
+        expect(explorer.page.get_by_role("button", name="File this cluster")).to_have_count(0)
+        explorer.forgive_refusals()
+
+
 def test_under_a_path_prefix(new_explorer, sidecar, index):
     class Prefixing(BaseHTTPRequestHandler):
         def answer(self):

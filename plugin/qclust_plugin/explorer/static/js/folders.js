@@ -13,6 +13,7 @@ const FILE_HINT = "File a cluster or a few hits, and the tree learns your names.
 const picked = new Map(); // the ticked hits of the list on show, by key
 let filing; // the button that files them
 let paths = []; // of the profile's folders
+let unfolded = !matchMedia("(width < 720px)").matches; // on a phone, the list would push the hits off the screen
 
 const takesFilings = ({ state, root }) => !state.file && !root.records;
 
@@ -38,23 +39,20 @@ export async function showFolders({ state, root }, signal) {
   const hint = list.problem ?? profile.problem ?? (profiles.length && !profile ? CHOOSE_HINT : FILE_HINT);
   const hadFocus = document.activeElement.id === "profile";
   paths = folders.map((folder) => folder.path);
-  panel.hidden = Boolean(state.file) && !profiles.length;
+  panel.hidden = Boolean(state.file) && !profiles.length && !state.profile;
+  panel.classList.toggle("refused", Boolean(list.problem));
+  // A link may name a profile that this user can't have, and there must be a way out of it.
+  const names = new Set([...profiles.map(({ name }) => name), state.profile].filter(Boolean));
   fill(
     panel,
-    h("h2", {}, "Folders", profiles.length > 0 && chooser(profiles, state.profile)),
-    folders.length
-      ? h(
-          "ol",
-          {},
-          folders.map((folder) => row(folder, state.profile)),
-        )
-      : h("p.hint", {}, hint),
+    h("h2", {}, "Folders", names.size > 0 && chooser(names, state.profile)),
+    folders.length ? folderList(folders, state.profile) : h("p.hint", {}, hint),
   );
   if (hadFocus) byId("profile")?.focus();
 }
 
-function chooser(profiles, chosen) {
-  const options = ["", ...profiles.map(({ name }) => name)].map((value) =>
+function chooser(names, chosen) {
+  const options = ["", ...names].map((value) =>
     h("option", { value, selected: value === chosen }, value || "None"),
   );
   const onchange = ({ target }) => go({ ...TOP, profile: target.value });
@@ -64,6 +62,16 @@ function chooser(profiles, chosen) {
     h("span.soft", {}, "Profile"),
     h("select.clip", { id: "profile", onchange }, options),
     icon("down"),
+  );
+}
+
+function folderList(folders, profile) {
+  const rows = folders.map((folder) => row(folder, profile));
+  return h(
+    "details",
+    { open: unfolded, ontoggle: ({ target }) => (unfolded = target.open) },
+    h("summary.hint", {}, counted(folders.length, "folder")),
+    h("ol", {}, rows),
   );
 }
 
@@ -82,6 +90,7 @@ export function filingButton(view) {
   picked.clear();
   if (!takesFilings(view)) return null;
   filing = button("", () => askToFile(view));
+  filing.classList.add("filing");
   return relabel(view);
 }
 
@@ -91,7 +100,7 @@ export function pickBox(hit, view) {
     else picked.delete(hit.key);
     relabel(view);
   };
-  return takesFilings(view) && h("input", { type: "checkbox", "aria-label": `Select ${hit.place}`, onchange });
+  return takesFilings(view) && h("input.filing", { type: "checkbox", "aria-label": `Select ${hit.place}`, onchange });
 }
 
 function relabel({ node }) {
