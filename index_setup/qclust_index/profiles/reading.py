@@ -67,6 +67,7 @@ def named(engine: Engine, docs: Sequence[Address]) -> list[Hit]:
     for index in {doc.index for doc in docs}:
         wanted = {doc.id: doc for doc in docs if doc.index == index}
         found = matching(engine, index, {"ids": {"values": list(wanted)}})
+        found = [hit for hit in found if wanted[hit.id].routing in (None, hit.routing)]  # routings may share an id
         missing = wanted.keys() - {hit.id for hit in found}
         found += [hit for hit in current(engine, [wanted[id] for id in missing], source=True) if hit.found]
         for id in sorted(missing - {hit.id for hit in found}):

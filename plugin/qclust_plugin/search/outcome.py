@@ -6,7 +6,7 @@ import msgspec
 
 from qclust import InputError
 from qclust_index.errors import HttpError
-from qclust_plugin.search.buckets import OTHER, Buckets, Selection, grow, select
+from qclust_plugin.search.buckets import OTHER, Buckets, Selection, Selector, grow
 from qclust_plugin.search.engine import Engine, Refused, Search, read
 from qclust_plugin.search.reply.raw import opened
 from qclust_plugin.search.request.queries import SELECTING, Json, all_of, none_of
@@ -37,12 +37,12 @@ class Counts(NamedTuple):
 
 def cluster_search(engine: Engine, search: Search, filters: list[Json], options: Json) -> Outcome:
     """Raises only InputError. After any other failure, there is no tree."""
-    nothing = select([], search.indices)
+    nothing = Selector([], search.indices)([])
     outcome = Outcome(Buckets(other=nothing), nothing, 0, {}, everywhere=False)
     try:
         sample = fetch_sample(engine, search, filters, options)
         hits, everywhere = sample.page.hits, sample.options.scope == "all"
-        sampled = select(hits.hits, search.indices)
+        sampled = Selector(hits.hits, search.indices)(hits.hits)
         outcome = Outcome(outcome.buckets, sampled, hits.total.value, sample.page.shortfalls(), everywhere)
         learned = engine.learned(sample.options.profile) if sample.options.profile else None
         if hits.hits:

@@ -9,6 +9,7 @@ from support.searching import (
     TREE,
     every_bucket,
     jaguars,
+    ndjson,
     refusal,
     search,
     selected,
@@ -149,3 +150,27 @@ def test_the_engines_error_passes_through(sidecar, engine, jungle, suffix, query
     through = sidecar.request("POST", f"/{jungle}{suffix}/_search", {"query": query, "aggs": TREE})
     assert through.status == direct.status >= 400
     assert through.json()["error"]["root_cause"][0] == direct.json()["error"]["root_cause"][0]
+
+
+def test_filters_tell_apart_documents_that_share_an_id_through_routing(sidecar, engine, make_index):
+    index = make_index(mappings=MAPPINGS, settings={"number_of_shards": 8})
+    routings = {"car": {"routing": "dealers"}, "cat": {"routing": "zoo"}, "team": {}}
+    pairs = (({"index": {"_id": str(doc["n"] // 3), **routings[doc["topic"]]}}, doc) for doc in jaguars())
+    engine.request("POST", f"/{index}/_bulk?refresh", ndjson(*(line for pair in pairs for line in pair)))
+    for name in index, f"{index}*":
+        result = tree(sidecar, name, query=JAGUAR)
+        assert result["sampled"] > 50 and topics_of(engine, name, result) == ["car", "cat", "team"]
+        for bucket in [*every_bucket(result), result["other"]]:
+            assert len(selected(engine, name, bucket)) == bucket["doc_count"]
+        assert {bucket["examples"][0].get("_routing") for bucket in result["buckets"]} == {"dealers", "zoo", None}
+
+
+@pytest.mark.parametrize("size", [200, 1_200])
+def test_a_routing_for_each_document_stays_within_the_engines_clauses(sidecar, engine, make_index, size):
+    index = make_index(mappings=MAPPINGS)
+    pairs = (({"index": {"routing": f"user{doc['n']}"}}, doc) for doc in jaguars(size))
+    engine.request("POST", f"/{index}/_bulk?refresh", ndjson(*(line for pair in pairs for line in pair)))
+    aggs = {"t": {"qclust": {"sample_size": size}, "aggs": {"top": {"max": {"field": "n"}}}}}
+    result = search(sidecar, f"{index}*", aggs=aggs)["aggregations"]["t"]
+    assert sum(bucket["doc_count"] for bucket in [*result["buckets"], result["other"]]) == size
+    assert all(bucket["top"]["value"] for bucket in result["buckets"])

@@ -226,3 +226,13 @@ def test_comments_in_a_source_are_dropped(sidecar, engine, make_index):
     reply = search(sidecar, index, size=100, aggs={"topics": {"qclust": {}}})
     assert {"text": "jaguar car // dealer /* sedan */"} in [hit["_source"] for hit in reply["hits"]["hits"]]
     assert reply["aggregations"]["topics"]["sampled"] == 61
+
+
+@pytest.mark.parametrize("depth", [98, 99, 100, 101, 900])
+def test_one_hit_that_is_nested_too_deep_costs_the_search_nothing(sidecar, engine, make_index, depth):
+    index = make_index(jaguars(30), {"properties": {"z": {"type": "object", "enabled": False}}})
+    deep = b'{"text": "jaguar", "z": {"a": %b1%b}}' % (b"[" * depth, b"]" * depth)
+    assert engine.request("PUT", f"/{index}/_doc/deep?refresh", deep).status == 201
+    for options, source in ({}, True), ({}, {"excludes": ["n"]}), ({"metric": "qgram"}, True):
+        assert tree(sidecar, index, options, size=0, _source=source)["sampled"] == 31
+    assert len(tree(sidecar, index, size=0)["buckets"]) >= 3

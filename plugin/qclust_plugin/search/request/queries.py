@@ -67,7 +67,8 @@ def _clauses(queries: list[Any]) -> Iterator[Sought]:
                 yield Sought(_text(clause), [])
             elif kind in ONE_FIELD or kind in EXACT:
                 for field, value in as_object(clause).items():
-                    yield Sought(_text(value), [field] * (kind in ONE_FIELD))
+                    if field not in ("_index", "_routing"):  # a bucket's filter, whose values nobody searched for
+                        yield Sought(_text(value), [field] * (kind in ONE_FIELD))
             elif kind in MANY_FIELDS:
                 yield _many_fields(kind, as_object(clause))
             elif kind in ("model_text", "inference_text"):

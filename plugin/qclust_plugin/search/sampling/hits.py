@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from msgspec import Raw, field
 
-from qclust.documents import values_at
+from qclust import InputError
+from qclust.documents import leaves, values_at
 from qclust_plugin.search.request.queries import Json
 from qclust_plugin.search.sampling.fields import HIGHLIGHT, Fields
 
@@ -15,9 +16,21 @@ from qclust_plugin.search.sampling.fields import HIGHLIGHT, Fields
 class Hit(msgspec.Struct):
     index: str = field(name="_index")
     id: str = field(name="_id")
+    routing: str | None = field(name="_routing", default=None)
     source: Raw = field(name="_source", default=Raw())  # parsed only in the clustering process
     fields: Raw = Raw()
     highlight: Raw = Raw()
+
+    def address(self) -> Json:
+        return {"_index": self.index, "_id": self.id} | ({"_routing": self.routing} if self.routing else {})
+
+    def readable(self) -> Self:
+        """This hit, with an empty source if the library would refuse its nesting. It then joins no cluster."""
+        try:
+            list(leaves(_parsed(self.source)))
+        except InputError:
+            return msgspec.structs.replace(self, source=Raw())
+        return self
 
     def document(self, fields: Fields) -> Json:
         """All that was fetched, under the names that the options use."""
@@ -67,7 +80,7 @@ def absent_fields(hits: list[Hit], fields: Fields) -> list[str]:
     for hit in hits:
         if not absent:
             break
-        document = hit.document(fields)
+        document = hit.readable().document(fields)
         absent = [name for name in absent if not values_at(document, name)]
     return absent
 
