@@ -51,7 +51,6 @@ def test_the_official_client_accepts_qclusts_replies(sidecar):
         (b"[" * 100 + b"]" * 100, {}, "needs [docs]"),
         (b"[" * 200_000, {}, "100 levels"),
         (b"plain", GZIPPED, "Content-Encoding [gzip]"),
-        (b"plain", {"Content-Encoding": "br"}, "Content-Encoding [br]"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -86,3 +85,8 @@ def test_an_unknown_route_or_method_is_told_the_known_ones(sidecar):
     assert "/_qclust/cluster," in missing.json()["error"]["reason"]
     wrong = sidecar.request("DELETE", "/_qclust/cluster")
     assert (wrong.status, wrong.headers["Allow"]) == (405, "OPTIONS, POST")
+
+
+def test_an_unknown_encoding_gets_a_415(sidecar):
+    response = sidecar.request("POST", "/_qclust/cluster", b"plain", {"Content-Encoding": "br"})
+    assert response.status == 415 and "Content-Encoding [br]" in response.json()["error"]["reason"]

@@ -60,7 +60,7 @@ class Call:
         self._replacement: Iterator[bytes] | None = None
 
     def body(self) -> bytes:
-        """The whole body, decompressed. Raises a 413 past the limit, and a 400 if it can't be decompressed."""
+        """The whole body, decompressed. Raises a 413 past the limit, a 415 for an unknown encoding, else a 400."""
         if self._body is None:
             limit = self._max_body_mb << 20
             while max(self.length, self._received) <= limit and (block := self._receive()):
@@ -160,7 +160,9 @@ def _decompress(data: bytes, encoding: str, at_most: int) -> bytes:
         if encoding == "gzip":
             return gzip.GzipFile(fileobj=io.BytesIO(data)).read(at_most)
         if encoding == "deflate":
-            return zlib.decompressobj().decompress(data, at_most)
+            has_header = data[0] & 0x0F == zlib.DEFLATED  # the engine also takes a stream without one
+            return zlib.decompressobj(zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS).decompress(data, at_most)
     except (OSError, EOFError, zlib.error):
-        pass
-    raise bad_request(f"The body can't be read as Content-Encoding [{encoding}]. Send valid gzip, deflate or neither.")
+        raise bad_request(f"The body is not the Content-Encoding [{encoding}] that it claims. Send it again.") from None
+    reason = f"qclust can't read Content-Encoding [{encoding}]. Send gzip, deflate or neither."
+    raise HttpError(415, "unsupported_encoding_exception", reason)

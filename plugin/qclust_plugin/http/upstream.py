@@ -9,7 +9,7 @@ import socket
 import ssl
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.client import HTTPException, HTTPResponse, IncompleteRead
 from typing import Self
@@ -198,6 +198,34 @@ class Exchange:
                     reason += " If every request fails so, qclust's --upstream may need https://."
                 raise _failure(502, "engine_disconnected_exception", reason) from None
             raise
+
+
+class Deferred:
+    """A request that goes out once, on `start` or else on `reply`. Only `reply` raises its failure."""
+
+    def __init__(self, send: Callable[[], Exchange]) -> None:
+        self._send = send
+        self._outcome: Exchange | HttpError | None = None
+
+    def start(self) -> Exchange | HttpError:
+        if self._outcome is None:
+            try:
+                self._outcome = self._send()
+            except HttpError as error:
+                self._outcome = error
+        return self._outcome
+
+    def reply(self) -> Reply:
+        if isinstance(outcome := self.start(), HttpError):
+            raise outcome
+        return outcome.reply()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if isinstance(self._outcome, Exchange):
+            self._outcome.close()
 
 
 def _failure(status: int, kind: str, reason: str) -> EngineError:

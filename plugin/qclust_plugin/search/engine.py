@@ -55,6 +55,7 @@ class Engine:
         # The engine wants both headers to ask for the same compatibility, and the query may rely on it.
         version = re.search(r"compatible-with=\d+", call.headers.get("accept", ""))
         self.media_type = f"application/vnd.elasticsearch+json; {version[0]}" if version else "application/json"
+        self.meanwhile: Callable[[], object] = lambda: None  # called between sending a request and waiting for it
         self._call, self._sidecar = call, sidecar
         self._seconds_clustering = 0.0
 
@@ -97,6 +98,7 @@ class Engine:
     def _send(self, target: str, body: bytes, max_bytes: int) -> bytes:
         headers = {"accept": self.media_type, "content-type": self.media_type}
         with self._sidecar.upstream.start(self._call, "POST", target, body, headers) as exchange:
+            self.meanwhile()
             status, _ = exchange.head()
             blocks, size = [], 0
             for block in exchange:

@@ -2,7 +2,10 @@
 
 import re
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 import msgspec
 
@@ -10,7 +13,7 @@ from qclust import InputError
 from qclust_index.errors import HttpError
 from qclust_plugin.errors import bad_request
 from qclust_plugin.http.messages import Call, Reply, parse_json
-from qclust_plugin.http.upstream import Exchange
+from qclust_plugin.http.upstream import Deferred
 from qclust_plugin.search.engine import Engine, Search, url
 from qclust_plugin.search.facets import Answer, Facets
 from qclust_plugin.search.reply.raw import decoded, filter_path, open_at, opened
@@ -19,6 +22,8 @@ from qclust_plugin.search.request.aggregations import Aggregation, take_aggregat
 from qclust_plugin.search.request.queries import Json
 from qclust_plugin.search.request.virtual import FIELD, may_mention, names_field
 from qclust_plugin.sidecar import Sidecar
+
+T = TypeVar("T")
 
 MAX_CLUSTERED_SEARCHES = 20  # in one _msearch
 OUR_PARAMS = ("source", "source_content_type", "filter_path")
@@ -35,9 +40,10 @@ def intercept(call: Call, sidecar: Sidecar) -> Reply | None:
     guard.refuse_in_url(call)
     try:
         body = call.body() or call.params.get("source", "").encode()
-    except HttpError:
-        if route:
-            return None  # our limits don't cap plain searches, and a search can do no harm
+    except HttpError as error:
+        # Our limits don't cap plain searches. On a broken body, though, the engine hangs up, and clients would retry.
+        if route and error.status != 400:
+            return None
         raise
     if not route:
         guard.refuse_in_body(body)
@@ -52,14 +58,19 @@ class Request:
         self.indices = call.path[0] if len(call.path) == 2 else ""
         self._upstream, self._start = sidecar.upstream, time.monotonic()
 
-    def start(self, endpoint: str, body: bytes, without: tuple[str, ...] = ()) -> Exchange:
+    def send(self, endpoint: str, body: bytes, work: Callable[[], T], without: tuple[str, ...] = ()) -> tuple[Reply, T]:
+        """Send the caller's search, and do `work` while the engine is at it. The slower sample goes out first."""
         call = self.call
         formats = [call.params.get("format", ""), call.headers.get("accept", ""), call.headers.get("content-type", "")]
         if other := re.search("yaml|cbor|smile", " ".join(formats), re.I):
             raise InputError(f"Clusters come only as JSON, not as [{other[0]}]. Ask for application/json.")
         params = {name: value for name, value in call.params.items() if name not in OUR_PARAMS + without}
         headers = {} if call.body() else {"content-type": self.engine.media_type}
-        return self._upstream.start(call, "POST", url(self.indices, endpoint, params), body, headers)
+        target = url(self.indices, endpoint, params)
+        with Deferred(partial(self._upstream.start, call, "POST", target, body, headers)) as search:
+            self.engine.meanwhile = search.start
+            done = work()
+            return search.reply(), done
 
     def took(self) -> int:
         return int((time.monotonic() - self._start) * 1000)
@@ -79,9 +90,9 @@ def _search(request: Request, body: bytes) -> Reply | None:
         return None
     aggregations, rest = clustered
     facets = Facets(request.engine, Search(request.indices, request.call.params, rest), aggregations)
-    with request.start("_search", msgspec.json.encode(facets.body), without=ASYNC_PARAMS * submit) as search:
-        answers = _answers(facets)  # while the engine works on the search
-        reply = search.reply()
+    reply, answers = request.send(
+        "_search", msgspec.json.encode(facets.body), lambda: _answers(facets), without=ASYNC_PARAMS * submit
+    )
     if (result := _result(reply)) is None:
         return reply
     if isinstance(answers, HttpError):
@@ -116,9 +127,9 @@ def _msearch(request: Request, body: bytes) -> Reply | None:
     if not (searches or refusals):
         return None
 
-    with request.start("_msearch", msearch.write_items(items)) as exchange:
-        answers = {row: _answers(facets) for row, facets in searches.items()}
-        reply = exchange.reply()
+    reply, answers = request.send(
+        "_msearch", msearch.write_items(items), lambda: {row: _answers(facets) for row, facets in searches.items()}
+    )
     if (result := _result(reply)) is None:
         return reply
     responses = opened(result["responses"])
@@ -178,9 +189,9 @@ def _with_answers(result: Json, answers: list[Answer]) -> Json:
 def _as_finished(result: Json) -> Json:
     """The reply to an async search that finished within its wait, so that there is nothing to poll or delete."""
     now = int(time.time() * 1000)
-    partial = msgspec.json.decode(result["timed_out"]) or msgspec.json.decode(result["_shards"])["failed"] > 0
+    incomplete = msgspec.json.decode(result["timed_out"]) or msgspec.json.decode(result["_shards"])["failed"] > 0
     return {
-        "is_partial": partial,
+        "is_partial": incomplete,
         "is_running": False,
         "start_time_in_millis": now - result["took"],
         "expiration_time_in_millis": now,

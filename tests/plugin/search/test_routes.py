@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zlib
 from urllib.parse import quote, urlencode
 
 import pytest
@@ -182,3 +183,25 @@ def test_vendor_media_types(before_elastic, jungle, expected, endpoint, kind):
     assert response.headers["Content-Type"].startswith("application/vnd.elasticsearch+json")
     assert response.headers["X-Elastic-Product"] == "Elasticsearch"
     assert response.json().get("responses", [response.json()])[0]["aggregations"]["topics"] == expected
+
+
+@pytest.mark.parametrize("route", ["_search", "_msearch", "_count"])
+@pytest.mark.parametrize("encoding", ["gzip", "deflate"])
+def test_a_body_that_is_not_compressed_as_it_claims_gets_a_400(sidecar, jungle, route, encoding):
+    reason = refusal(sidecar, f"/{jungle}/{route}", b"\xff not compressed", headers={"Content-Encoding": encoding})
+    assert f"Content-Encoding [{encoding}]" in reason
+
+
+@pytest.mark.parametrize("window", [zlib.MAX_WBITS, -zlib.MAX_WBITS])
+def test_deflate_is_read_with_or_without_its_header_as_the_engine_reads_it(sidecar, engine, jungle, window):
+    def send(endpoint, body):
+        packed = zlib.compress(json.dumps(body).encode(), wbits=window)
+        return endpoint.request("POST", f"/{jungle}/_search", packed, {"Content-Encoding": "deflate"}).json()
+
+    reply = send(sidecar, {"query": JAGUAR, "aggs": TREE})
+    assert reply["aggregations"]["topics"]["buckets"] and reply["hits"] == send(engine, {"query": JAGUAR})["hits"]
+
+
+def test_a_search_in_an_encoding_that_qclust_lacks_is_left_to_the_engine(sidecar, engine, jungle):
+    request = "POST", f"/{jungle}/_search", {"query": JAGUAR}, {"Content-Encoding": "unheard-of"}
+    assert sidecar.request(*request).json()["hits"] == engine.request(*request).json()["hits"]
