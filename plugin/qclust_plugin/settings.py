@@ -30,7 +30,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         str | None, Meta(description="File of default options and allowed fields for each index.")
     ] = None
     ca_cert: Annotated[str | None, Meta(description="PEM file of the authority that signed the engine.")] = None
-    username: Annotated[str | None, Meta(description="qclust's own user, for its profile index only.")] = None
+    username: Annotated[str | None, Meta(description="qclust's own user, which keeps the profiles.")] = None
     password: Annotated[str | None, Meta(description="That user's password.")] = None
     api_key: Annotated[str | None, Meta(description="An encoded API key, in place of a user and password.")] = None
     profile_index: Annotated[str, Meta(description="The hidden index that holds the profiles.")] = ".qclust-profiles"

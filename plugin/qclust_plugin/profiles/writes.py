@@ -51,7 +51,7 @@ def with_filing(call: Call, sidecar: Sidecar) -> Call:
     filer = Filer(call, sidecar, bindings)
     if many and call.length and not call.chunked and "content-encoding" not in call.headers:
         filer.room -= call.length
-        return call.with_body(bulk.rewritten(call.raw_body(), target, filer.file)) if filer.room > 0 else call
+        return call.with_body(bulk.rewritten(call.raw_body(), target, filer.file)) if filer.room >= 0 else call
     if not many and filer.plan(target) == Plan():
         return call
     try:
@@ -102,23 +102,28 @@ class Filer:
             if named or (target and self._lookups < MAX_LOOKUPS and not bound.is_unbound((target, self._who))):
                 self._lookups += 1
                 try:
-                    self._plans[target] = self._look_up(target)
+                    self._plans[target] = self._look_up(target) or self._plans[target]
+                    if self._plans[target] == Plan():
+                        bound.note_unbound((target, self._who), self._bindings)
                 except (HttpError, InputError):
-                    pass
+                    pass  # not remembered: the engine may recover, or this very write may create the index
                 except Exception as error:
                     log.error("Filing failed\n%s", trace(error))
-                if self._plans[target] == Plan():
-                    bound.note_unbound((target, self._who), self._bindings)
         return self._plans[target]
 
-    def _look_up(self, target: str) -> Plan:
+    def _look_up(self, target: str) -> Plan | None:
+        """None if neither the writer nor qclust may see the target's mapping."""
         try:
             indices = targets.behind(self._caller, target)
         except HttpError as error:
             if error.status != 403:
                 raise
-            # A shipper may only write. An operator can let qclust's own user see the mapping in its place.
-            indices = targets.behind(self._profiles.store.engine, target)
+            # A shipper may only write. This is the one use of qclust's own credentials outside its index: it works
+            # only if an operator has granted it, reads no document, and nothing of it reaches the writer.
+            try:
+                indices = targets.behind(self._profiles.store.engine, target)
+            except HttpError:
+                return None
         indices = targets.written_to(target, indices)
         bindings = covering(self._bindings, target, indices) if indices else []
         keys = tuple(binding.key for binding in bindings if all(self._maps(each, binding.profile) for each in indices))

@@ -2,10 +2,13 @@
 
 import gzip
 import json
+import random
+import uuid
 
 import pytest
 from elasticsearch import Elasticsearch, helpers
 
+from qclust_plugin.profiles.models import ROWS_SHARED
 from support.filing import CAR, CAT, Profile, counter, ok
 from support.searching import ndjson
 
@@ -197,3 +200,40 @@ def test_a_data_stream_is_mapped_before_rollover_and_can_be_applied_to(taught, e
     finally:
         engine.request("DELETE", f"/_data_stream/{stream}")
         engine.request("DELETE", f"/_index_template/{stream}")
+
+
+def filed_in_bulk(profile, sidecar, engine, index, texts, length=0):
+    """Each text's folders, after one _bulk that is padded to `length` bytes."""
+    ids = [uuid.uuid4().hex for _ in texts]
+    pairs = (({"index": {"_id": doc_id}}, {"text": text}) for doc_id, text in zip(ids, texts, strict=True))
+    body = ndjson(*(line for pair in pairs for line in pair))
+    assert not ok(sidecar.request("POST", f"/{index}/_bulk", body[:-1].ljust(length - 1) + b"\n"))["errors"]
+    sources = [doc["_source"] for doc in ok(engine.request("POST", f"/{index}/_mget", {"ids": ids}))["docs"]]
+    assert [each["text"] for each in sources] == texts
+    return [each.get("qclust", {}).get(profile.name) for each in sources]
+
+
+def test_a_batch_shared_between_two_processes_keeps_its_order(taught, bound, engine, start_sidecar, profile_index):
+    two = start_sidecar("--profile-index", profile_index, "--clusterings", "2")
+    for count in ROWS_SHARED - 1, ROWS_SHARED, 2 * ROWS_SHARED + 1:
+        texts = random.Random(count).choices([CAR, CAT], k=count)
+        assert filed_in_bulk(taught, two, engine, bound, texts) == [CATS if t == CAT else ["garage"] for t in texts]
+
+
+def test_a_bulk_near_the_limit_is_filed_as_far_as_there_is_room(taught, bound, engine, start_sidecar, profile_index):
+    tight = start_sidecar("--profile-index", profile_index, "--max-body-mb", "1")
+    growth = len(with_field(ODD, taught)) - len(ODD)
+    for room, filed in (3 * growth, 3), (3 * growth - 1, 2), (0, 0):
+        found = filed_in_bulk(taught, tight, engine, bound, [CAR] * 5, length=(1 << 20) - room)
+        assert found == [["garage"]] * filed + [None] * (5 - filed)
+    assert counter(tight, 'qclust_bound_writes_total{outcome="failed"}') == 2 + 3 + 5
+
+
+def test_an_index_is_filed_as_soon_as_it_exists_under_a_bound_alias(taught, engine, make_index, index_name):
+    first, tomorrow = make_index(), index_name()
+    ok(engine.request("PUT", f"/{first}/_alias/{first}-all"))
+    taught.post("bind", index=f"{first}-all")
+    ok(taught.sidecar.request("PUT", f"/{tomorrow}/_doc/1", {"text": CAT}))
+    ok(engine.request("PUT", f"/{tomorrow}/_alias/{first}-all"))  # as a template would have done
+    ok(taught.sidecar.request("PUT", f"/{tomorrow}/_doc/2", {"text": CAT}))
+    assert taught.folders_of(engine, tomorrow, 2) == CATS
