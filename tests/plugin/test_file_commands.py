@@ -53,7 +53,9 @@ def test_the_name_of_the_output_sets_its_format(name, start):
 
 
 def test_a_member_is_shown_by_its_title_first():
-    rows = "body,subject\nThe printer is out of paper,Printer jams on page two\nThe printer has no toner,Printer is dead\n"
+    rows = (
+        "body,subject\nThe printer is out of paper,Printer jams on page two\nThe printer has no toner,Printer is dead\n"
+    )
     assert "page two · The printer is out" in run("cluster -", rows).stdout
 
 
