@@ -26,6 +26,7 @@ RARITY_SMOOTHING = 4  # imagined records that share nothing, so that no gram of 
 PROBES = 1_000  # records whose evident copies are looked for
 COPY_SIMILARITY = 0.65  # unweighted: closer records count as one when rarity is judged
 PAIR_SIMILARITY = 0.7  # unweighted: a closer nearest neighbour shows how copies agree
+CATEGORY_SHARE = 0.1  # of the most varied field's values: a field with no more holds categories
 
 CROWD_SHARE = 0.1  # of the list: a record with more copies is in a crowd, which may only share a template
 MIN_CROWD = 8
@@ -64,8 +65,9 @@ class QGram(Metric):
         self.threshold = MASKED_THRESHOLD if self.options.mask_digits else THRESHOLD
         everything = range(len(self.columns))
         grams = self._grams(everything)
-        # A value that the whole list has, as a search's filter leaves it, is no evidence of copies.
-        varying = [field for field in everything if len({record[field] for record in self.records}) > 1]
+        # Sharing a category, such as a status or the country that a search asked for, is no evidence of copies.
+        variety = [len(set(values)) for values in zip(*self.records, strict=True)]
+        varying = [field for field in everything if variety[field] > max(1, CATEGORY_SHARE * max(variety))]
         copies, pairs = _evident_copies(self._grams(varying) if 0 < len(varying) < len(everything) else grams)
         crowd = np.flatnonzero(copies > CROWD_SHARE * min(len(copies), PROBES))
         copies[crowd[_only_share_a_template([self.records[point] for point in crowd])]] = 0

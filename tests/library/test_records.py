@@ -1,3 +1,6 @@
+import random
+from string import ascii_lowercase
+
 import numpy as np
 import pytest
 
@@ -134,3 +137,11 @@ def test_a_data_frames_values_read_as_plain_ones():
     plain = {"name": "Acme", "tags": ["a", "b"], "n": 3, "open": True, "note": None}
     framed = {"name": "Acme", "tags": np.array(["a", "b"]), "n": np.float32(3), "open": np.True_, "note": NA}
     assert groups([plain, framed], "levenshtein", threshold=0) == [[0, 1]]
+
+
+def test_sharing_a_few_categories_does_not_make_records_copies():
+    draw = random.Random(0)
+    countries, plans = ["United Kingdom"] * 9 + ["Ireland"], ["Enterprise yearly"] * 9 + ["Free"]
+    names = ["".join(draw.choices(ascii_lowercase, k=9)) for _ in range(300)]
+    docs = [{"name": name, "country": draw.choice(countries), "plan": draw.choice(plans)} for name in names]
+    assert groups([*docs, docs[0] | {"name": f"{names[0]}e"}]) == [[0, 300]]
