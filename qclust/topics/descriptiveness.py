@@ -8,7 +8,7 @@ from qclust.hierarchy.outline import Outline
 from qclust.topics.phrases import Phrases
 
 DISCOUNT = 0.7  # documents taken off every count, since two that share a phrase may do so by chance
-WIDESPREAD, EVENLY = 5, 0.75  # documents outside, and their rate against that inside
+WIDESPREAD, EVENLY = 5, 0.7  # documents outside, and their rate against that inside
 OWN_SHARE = 0.25  # of a phrase's score; the rest is its words'
 
 
