@@ -80,7 +80,7 @@ def post(connection: HTTPConnection, target: str, body: str) -> dict:
 
 
 def search(connection: HTTPConnection, kind: str, draw: random.Random) -> str:
-    aggs = {"aggs": {"topics": {"qclust": {}}}} if kind == "cluster" else {}
+    aggs = {"aggs": {"topics": {"qclust": {"sample_size": draw.randint(150, 250)}}}} if kind == "cluster" else {}
     body = {"query": {"match": {"text": draw.choice(WORDS)}}, **aggs}
     reply = post(connection, f"/{corpus.DOCS}/_search", json.dumps(body))
     error = reply["aggregations"]["topics"].get("error") if aggs else None

@@ -2,8 +2,10 @@
 
 import multiprocessing
 import random
+import re
 import string
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -24,19 +26,7 @@ from qclust_plugin.settings import Settings
 DEFAULTS = {
     f"QCLUST_{name.upper()}": str(getattr(Settings(), name)) for name in ("workers", "clusterings", "time_budget")
 }
-WORDS = [
-    "century",
-    "city",
-    "country",
-    "government",
-    "people",
-    "population",
-    "species",
-    "system",
-    "war",
-    "world",
-    "time",
-]
+FOLDERS = ["city", "film", "government", "island", "music", "planet", "river", "species", "storm", "war"]
 
 
 def searches(shared: str) -> Iterator[Row]:
@@ -48,27 +38,29 @@ def searches(shared: str) -> Iterator[Row]:
             engine, "vectors", (hit | {"vector": noise.normal(size=384).round(4).tolist()} for hit in _snippets(shared))
         )
         _load(engine, "citations", (record["fields"] for record in read(shared, "records/cora")))
-        matches = [{"match": {"snippet": word}} for word in WORDS]
+        # Each search is a new one, since the sidecar remembers its latest trees.
+        counts = Counter(word for hit in _snippets(shared) for word in set(re.findall("[a-z]{4,}", hit["snippet"])))
+        matches = [{"match": {"snippet": word}} for word in sorted(counts) if counts[word] >= 200]
 
         relayed = (partial(_search, each, "snippets", size=10) for each in (client, engine))
-        yield Row("A relayed search / direct", *race(*relayed, matches * 300), 2)
+        yield Row("A relayed search / direct", *race(*relayed, matches * 10), 2)
 
         def clustered(index: str, queries: list[dict[str, Any]], **options: Any) -> tuple[float, float]:
             direct = partial(_search, engine, index, size=options.get("sample_size", 200))
             return race(partial(_cluster, client, index, **options), direct, queries)
 
-        yield Row("A search with `qclust` / its 200 hits direct", *clustered("snippets", matches * 90), 3)
+        yield Row("A search with `qclust` / its 200 hits direct", *clustered("snippets", matches), 3)
+        yield Row("The same again, as for its next page", *clustered("snippets", matches[:1] * 300))
         for size in (1_000, 10_000):
-            times = clustered("snippets", [{"match": {"snippet": "the"}}] * 9, sample_size=size)
-            yield Row(f"The same with {size:,} hits", *times)
-        yield Row("The same with stored vectors", *clustered("vectors", matches * 3, vector_field="vector"))
-        yield Row(
-            "The same with `qgram`", *clustered("citations", [{"match": {"citation": "learning"}}] * 90, metric="qgram")
-        )
-        for word in WORDS:
+            yield Row(
+                f"The same with {size:,} hits", *clustered("snippets", list(map(_draw, range(9))), sample_size=size)
+            )
+        yield Row("The same with stored vectors", *clustered("vectors", matches[:30], vector_field="vector"))
+        yield Row("The same with `qgram`", *clustered("citations", list(map(_draw, range(90))), metric="qgram"))
+        for word in FOLDERS:
             hits = _search(engine, "snippets", {"match": {"snippet": word}}, size=10)["hits"]["hits"]
             _post(client, "/_qclust/profiles/bench/_file", {"folder": word, "docs": hits})
-        yield Row("The same with a profile", *clustered("snippets", matches * 9, profile="bench"))
+        yield Row("The same with a profile", *clustered("snippets", matches[:90], profile="bench"))
 
         p95 = (_p95_under_load(client, busy.url, matches) for busy in (sidecar, second))
         yield Row("Relayed p95 while it clusters 10,000 hits / while another does", *p95, 2)
@@ -108,10 +100,13 @@ def scope(shared: str) -> Iterator[Row]:
         engine, client = connect(url), connect(sidecar.url)
         _load(engine, "many", (rng.choice(snippets) for _ in range(500_000)), number_of_shards=3)
         engine.options(request_timeout=600).indices.forcemerge(index="many", max_num_segments=5)
-        # The engine would answer a repeated search from its cache.
-        queries = [{"bool": {"must_not": {"ids": {"values": [str(row)]}}}} for row in range(15)]
-        both = (partial(_cluster, client, "many", sample_size=1_000, scope=each) for each in ("all", "sample"))
-        yield Row("`scope: all` over 500,000 matches / `scope: sample`", *race(*both, queries), 6)
+
+        def clustered(scope: str, size: int) -> None:
+            _cluster(client, "many", {"match_all": {}}, sample_size=size, scope=scope)
+
+        # A sample of another size is a new tree to the sidecar, and new queries to the engine's caches.
+        times = race(partial(clustered, "all"), partial(clustered, "sample"), range(993, 1_008))
+        yield Row("`scope: all` over 500,000 matches / `scope: sample`", *times, 6)
 
 
 def memory(shared: str) -> Iterator[Row]:
@@ -124,8 +119,8 @@ def memory(shared: str) -> Iterator[Row]:
             return sum(megabytes(pid, kind) for pid in family(sidecar.process.pid)[1:])
 
         for size, limit in [(1_000, 400), (10_000, 800)]:
-            for _ in range(5):
-                _cluster(client, "snippets", {"match_all": {}}, sample_size=size)
+            for seed in range(5):
+                _cluster(client, "snippets", _draw(seed), sample_size=size)
             yield Row(f"Peak of a worker and its children, {size:,} hits / the limit", used("VmHWM"), limit, 1, "MB")
 
         resident = []
@@ -144,7 +139,7 @@ def _p95_under_load(client: Elasticsearch, busy_url: str, queries: list[dict[str
     for loader in loaders:
         loader.start()
     time.sleep(2)
-    times = [milliseconds(partial(_search, client, "snippets", size=10), query) for query in queries * 200]
+    times = [milliseconds(partial(_search, client, "snippets", size=10), query) for query in queries * 8]
     for loader in loaders:
         assert loader.is_alive()
         loader.terminate()
@@ -155,7 +150,12 @@ def _p95_under_load(client: Elasticsearch, busy_url: str, queries: list[dict[str
 def _keep_busy(url: str) -> None:
     client = connect(url)
     for _ in range(500):
-        _cluster(client, "snippets", {"match_all": {}}, sample_size=10_000)
+        _cluster(client, "snippets", _draw(random.getrandbits(30)), sample_size=10_000)
+
+
+def _draw(seed: int) -> dict[str, Any]:
+    """Every document, in an order of its own."""
+    return {"function_score": {"random_score": {"seed": seed, "field": "_seq_no"}}}
 
 
 def _search(client: Elasticsearch, index: str, query: dict[str, Any], **body: Any) -> Any:

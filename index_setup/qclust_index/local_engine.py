@@ -122,6 +122,7 @@ def _launch(prefix: Path, state: Path, port: int, transport_port: int, heap: str
         "path.logs": state / "logs",
         # A nearly full disk would make the indices read-only.
         "cluster.routing.allocation.disk.threshold_enabled": "false",
+        "indices.breaker.total.use_real_memory": "false",  # in a small heap, mere garbage would trip it
     }
     environment = {
         "PATH": os.environ.get("PATH", os.defpath),

@@ -25,7 +25,7 @@ from qclust_plugin.cli.serve import flags, read_settings
 from qclust_plugin.server import check_address
 from qclust_plugin.settings import Settings
 
-QUERY = "filter"
+QUERY = "linear"
 SEARCH = {"query": {"multi_match": {"query": QUERY, "fields": ["title", "text"]}}, "aggs": {"topics": {"qclust": {}}}}
 START_SECONDS = 120
 

@@ -1,5 +1,6 @@
 """Clustering a search, and having the engine count and aggregate each cluster. Failures become notes, not errors."""
 
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -8,6 +9,7 @@ from qclust import InputError
 from qclust_index.errors import HttpError
 from qclust_plugin.search.buckets import OTHER, Buckets, Selection, Selector, grow
 from qclust_plugin.search.engine import Engine, Refused, Search, read
+from qclust_plugin.search.recent import remembered
 from qclust_plugin.search.reply.raw import opened
 from qclust_plugin.search.request.queries import SELECTING, Json, all_of, none_of
 from qclust_plugin.search.sampling.hits import Page
@@ -47,8 +49,10 @@ def cluster_search(engine: Engine, search: Search, filters: list[Json], options:
         learned = engine.learned(sample.options.profile) if sample.options.profile else None
         if hits.hits:
             clauses = clause_budget([*map(search.body.get, SELECTING), filters]) if everywhere else 0
-            job = (sample.reply, search.indices, sample.fields, sample.options, sample.types, clauses)
-            return outcome._replace(buckets=engine.cluster(grow, *job, learned=learned))
+            inputs = [search.indices, sample.fields, sample.options, sample.types, clauses]
+            job = partial(engine.cluster, grow, sample.reply, *inputs, learned=learned)
+            profile = learned and (learned.key, learned.version)
+            return outcome._replace(buckets=remembered(hits.hits, [inputs, profile], job))
     except HttpError as error:
         outcome.notes["error"] = error.cause()
     return outcome.without_tree()

@@ -1,5 +1,7 @@
 """The `qclust` aggregation on a plain `_search`."""
 
+import re
+
 import pytest
 
 from support.searching import (
@@ -174,3 +176,17 @@ def test_a_routing_for_each_document_stays_within_the_engines_clauses(sidecar, e
     result = search(sidecar, f"{index}*", aggs=aggs)["aggregations"]["t"]
     assert sum(bucket["doc_count"] for bucket in [*result["buckets"], result["other"]]) == size
     assert all(bucket["top"]["value"] for bucket in result["buckets"])
+
+
+def test_the_same_hits_are_clustered_once_and_an_edit_is_seen_at_once(sidecar, engine, make_index):
+    def clusterings():
+        metrics = sidecar.request("GET", "/_qclust/metrics").body.decode()
+        return float(re.search(r'qclust_clustering_seconds_count{outcome="ok"} (\S+)', metrics)[1])
+
+    index = make_index(jaguars(), MAPPINGS)
+    first, before = tree(sidecar, index, query=JAGUAR), clusterings()
+    assert tree(sidecar, index, query=JAGUAR, size=3) == first
+    assert clusterings() == before
+    engine.request("POST", f"/{index}/_update/0?refresh", {"doc": {"text": "Jaguar: a recipe for lemon cake"}})
+    tree(sidecar, index, query=JAGUAR)
+    assert clusterings() == before + 1
