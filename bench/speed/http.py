@@ -39,7 +39,9 @@ def searches(shared: str) -> Iterator[Row]:
         )
         _load(engine, "citations", (record["fields"] for record in read(shared, "records/cora")))
         # Each search is a new one, since the sidecar remembers its latest trees.
-        counts = Counter(word for hit in _snippets(shared) for word in set(re.findall("[a-z]{4,}", hit["snippet"])))
+        counts = Counter(
+            word for hit in _snippets(shared) for word in set(re.findall(r"\b[a-z]{4,}\b", hit["snippet"]))
+        )
         matches = [{"match": {"snippet": word}} for word in sorted(counts) if counts[word] >= 200]
 
         relayed = (partial(_search, each, "snippets", size=10) for each in (client, engine))
