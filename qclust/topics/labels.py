@@ -11,6 +11,7 @@ import numpy as np
 
 from qclust.hierarchy.outline import Outline
 from qclust.text.analysis import Analysis
+from qclust.text.languages import ENGLISH
 from qclust.text.vectors import cosine
 from qclust.topics.candidates import Candidate, own_words, shortlists
 from qclust.topics.wording import capitalised, joined, natural_form
@@ -72,7 +73,8 @@ class _Wording(NamedTuple):
 
     def top_level(self, points: np.ndarray) -> Iterator[_Choice]:
         """Labels, best first and without end, since a top-level cluster must have one."""
-        if len(points) >= max(5, BROAD * len(self.analysis.languages)) and (pair := self.pair()):
+        broad = len(points) >= max(5, BROAD * len(self.analysis.languages))
+        if broad and self.language == ENGLISH and (pair := self.pair()):  # elsewhere, endings would have to agree
             yield pair
         yield from self.phrases(frozenset())
         yield from (_Choice(found.terms, self.spell(found)) for found in own_words(self.analysis, points))
@@ -89,7 +91,7 @@ class _Wording(NamedTuple):
                 return _Choice(terms, self.spell(written))
             a, b = self.spell(first), self.spell(second)
             if a[:4].lower() != b[:4].lower() and cosine(*self.analysis.pieces[list(terms)]) < SYNONYMS:
-                return _Choice(terms, joined([(a, first.is_name), (b, second.is_name)], self.language))
+                return _Choice(terms, joined([(a, first.is_name), (b, second.is_name)]))
         return None
 
     def supporting(self, seen: frozenset[int]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from qclust.text.languages import CODES, ENGLISH
+from qclust.text.languages import CODES
 
 _KOREAN_PARTICLE = re.compile(r"(?<=[가-힣]{2})(?:에서는?|으로|[은는이가을를의에와과])$")
 
@@ -31,10 +31,8 @@ def _calm(word: str, letters: int) -> str:
     return word.title() if len(word) >= letters and word.isupper() and word.replace("-", "").isalpha() else word
 
 
-def joined(words: list[tuple[str, bool]], language: int) -> str:
-    """Two words as one phrase. Each comes with whether it's a name, which in English can qualify a noun."""
-    if language != ENGLISH:
-        return " & ".join(word for word, _ in words)
+def joined(words: list[tuple[str, bool]]) -> str:
+    """Two English words as one phrase. Each comes with whether it's a name, which can qualify a noun."""
     names = [word for word, is_name in words if is_name]
     nouns = [word.lower() if word.istitle() else word for word, is_name in words if not is_name]
     return (" " if names and nouns else " and ").join(names + nouns)
