@@ -1,14 +1,13 @@
-"""How well a profile files new documents and shapes their tree, and what it costs.
+"""How well a profile files new documents and shapes their tree.
 
 python -m bench.folders SHARED_FOLDER [FIRST_SEED]
 """
 
 import random
 import sys
-import time
 from collections.abc import Callable, Iterable
 from functools import partial
-from statistics import mean, median
+from statistics import mean
 from typing import Any
 
 import qclust
@@ -16,7 +15,6 @@ from bench.data import read, tool
 from qclust.profiles import ancestry
 
 SEEDS = 3
-TIMED_FILINGS = 2_000
 
 
 def best_cluster_f(clusters: Iterable[Iterable[int]], truth: list[str], folders: Iterable[str]) -> float:
@@ -54,16 +52,6 @@ def thinned(task: Any, seed: int, folders: int | None, each: int, *, sample: boo
     return task._replace(docs=[doc for doc, _ in rows], filed=[folder for _, folder in rows])
 
 
-def seconds(job: Callable[[], object]) -> float:
-    """Processor time, the median of three."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return median(times)
-
-
 def main(shared: str, first_seed: str = "0") -> None:
     test = tool(shared, "folders")
     news, wikipedia = (partial(test.split, read(shared, f"folders/{name}")) for name in ("newsgroups", "wikipedia"))
@@ -84,18 +72,6 @@ def main(shared: str, first_seed: str = "0") -> None:
         runs = [figures(test, make(int(first_seed) + run)) for run in range(SEEDS)]
         means = ["" if None in column else f"{mean(column):.3f}" for column in zip(*runs, strict=True)]
         print(f"| {name} | {' | '.join(means)} |", flush=True)
-
-    posts = random.Random(0).sample(read(shared, "folders/newsgroups"), TIMED_FILINGS)
-    docs = [{"title": post["title"], "text": post["text"][:2_000]} for post in posts]
-    folders = ["/".join(post["path"]) for post in posts]
-    baseline = seconds(lambda: test.svm(test.Task(docs, folders, docs[:1], folders[:1])))
-    learning = seconds(lambda: qclust.Profile.learn(docs, folders))
-    print(f"\nLearning from {len(docs):,} filings takes {learning:.2f} s, {learning / baseline:.1f} times the SVM.")
-    task = news(0)
-    profile = qclust.Profile.learn(task.docs, task.filed)
-    print(
-        f"`classify` takes {1e6 * seconds(lambda: profile.classify(task.later)) / len(task.later):.0f} µs a document."
-    )
 
 
 if __name__ == "__main__":
