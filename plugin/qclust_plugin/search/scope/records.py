@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from qclust import Options
+from qclust.text.languages import kinds_of, may_stop
 from qclust_plugin.search.reply.raw import matches
 from qclust_plugin.search.request.queries import Json
 from qclust_plugin.search.scope.targets import Target
@@ -35,7 +36,7 @@ class Condition(NamedTuple):
 def record_rules(vocabulary: Vocabulary, groups: list[np.ndarray], options: Options, budget: int) -> dict[int, Rule]:
     by_term = vocabulary.holds.tocsc()
     steady = np.array([not (options.mask_digits and _DIGIT.search(term.text)) for term in vocabulary.terms], bool)
-    frequency = by_term.sum(axis=0)
+    frequency, indexed = by_term.sum(axis=0), _surely_indexed(vocabulary.terms)
 
     def condition(number: int, written: dict[Target, dict[str, str]]) -> Condition:
         holds = np.zeros(by_term.shape[0], bool)
@@ -62,7 +63,7 @@ def record_rules(vocabulary: Vocabulary, groups: list[np.ndarray], options: Opti
             marks = vocabulary.holds[matched].sum(axis=0) * (steady & (uses == 0))
             if not marks.any():
                 break
-            excluded.append(condition(int(marks.argmax()), written))
+            excluded.append(condition(int(np.lexsort((-marks, ~(indexed & (marks > 0))))[0]), written))
             matched &= ~excluded[-1].holds
         query = _query(required, excluded, vocabulary, members)
         if (encoded := msgspec.json.encode(query)) not in seen:  # groups may differ only in what no query can see
@@ -85,6 +86,7 @@ def _required(shared: list[Condition], members: np.ndarray, room: int) -> list[C
     complete = holds[:, members].all(axis=1)
     # A word cut out of "size=12" is a last resort, since not every analyzer cuts there.
     safe = np.array([bool(each.written) or not each.term.target.analyzed for each in shared])
+    safe &= _surely_indexed([each.term for each in shared])
     safe |= (safe & in_message).sum() < 2
     chosen: list[int] = []
     while True:
@@ -96,6 +98,12 @@ def _required(shared: list[Condition], members: np.ndarray, room: int) -> list[C
             return [shared[number] for number in sorted(chosen)]
         chosen.append(best)
         strangers &= holds[best]
+
+
+def _surely_indexed(terms: list[Term]) -> np.ndarray:
+    """An analyzer may drop a stop word, which then tells no lines apart."""
+    stop_words = may_stop(np.array(kinds_of([term.text.lower() for term in terms]), int))
+    return ~(stop_words & np.array([term.target.analyzed for term in terms], bool))
 
 
 def _cost(conditions: list[Condition]) -> int:
