@@ -4,6 +4,7 @@ import json
 import os
 import uuid
 from contextlib import ExitStack
+from itertools import count
 
 import pytest
 
@@ -52,8 +53,9 @@ def start_sidecar(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def index_name(engine):
     """Gives names that no index has. Whatever a test creates under one, or under it as a prefix, is deleted."""
-    prefix = f"qclust-test-{uuid.uuid4().hex[:8]}"
-    yield lambda: f"{prefix}-{uuid.uuid4().hex[:8]}"
+    # The engine seeds a random sample with the index's name, so on our own engine names repeat from run to run.
+    prefix, numbers = f"qclust-test-{uuid.uuid4().hex[:8] if 'QCLUST_TEST_URL' in os.environ else 'local'}", count()
+    yield lambda: f"{prefix}-{next(numbers):05}"
     for index in engine.request("GET", f"/{prefix}-*/_alias?expand_wildcards=all").json():
         engine.request("DELETE", f"/{index}")  # by name, since Elasticsearch refuses to delete by wildcard
 

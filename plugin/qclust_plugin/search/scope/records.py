@@ -86,8 +86,8 @@ def _required(shared: list[Condition], members: np.ndarray, room: int) -> list[C
     complete = holds[:, members].all(axis=1)
     # A word cut out of "size=12" is a last resort, since not every analyzer cuts there.
     safe = np.array([bool(each.written) or not each.term.target.analyzed for each in shared])
-    safe &= _surely_indexed([each.term for each in shared])
     safe |= (safe & in_message).sum() < 2
+    safe &= _surely_indexed([each.term for each in shared])
     chosen: list[int] = []
     while True:
         kept_out = (~holds[:, strangers]).sum(axis=1) * np.where(safe, len(strangers), 1)
