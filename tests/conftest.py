@@ -55,7 +55,7 @@ def index_name(engine):
     """Gives names that no index has. Whatever a test creates under one, or under it as a prefix, is deleted."""
     # The engine seeds a random sample with the index's name, so on our own engine names repeat from run to run.
     prefix, numbers = f"qclust-test-{uuid.uuid4().hex[:8] if 'QCLUST_TEST_URL' in os.environ else 'local'}", count()
-    yield lambda: f"{prefix}-{next(numbers):05}"
+    yield lambda: f"{prefix}-{next(numbers):05}-docs"
     for index in engine.request("GET", f"/{prefix}-*/_alias?expand_wildcards=all").json():
         engine.request("DELETE", f"/{index}")  # by name, since Elasticsearch refuses to delete by wildcard
 
