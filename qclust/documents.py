@@ -1,6 +1,5 @@
 """Reading values out of documents, which are strings or JSON-like mappings such as a hit's _source."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -25,16 +24,19 @@ def as_documents(docs: Iterable[str | Document | None]) -> list[Document]:
 def _as_document(doc: object, row: int) -> Document:
     if isinstance(doc, Mapping):
         return doc
-    if isinstance(doc, str) or is_missing(doc):
-        return {"text": doc if isinstance(doc, str) else None}
     if isinstance(doc, list | tuple | np.ndarray):
         return {str(place): value for place, value in enumerate(doc.tolist() if isinstance(doc, np.ndarray) else doc)}
+    if isinstance(doc, str) or is_missing(doc):
+        return {"text": doc if isinstance(doc, str) else None}
     raise InputError(f"Document {row} is a {type(doc).__name__}. Give a string, an object or a row.")
 
 
 def is_missing(value: object) -> bool:
-    """None, or the NaN by which data frames say it."""
-    return value is None or (isinstance(value, float) and math.isnan(value))
+    """None, or one of a data frame's ways to say it: NaN, NaT and NA."""
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # NA is neither equal nor unequal to itself
+        return True
 
 
 def leaves(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:

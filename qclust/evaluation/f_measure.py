@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 
+from qclust.documents import is_missing
 from qclust.errors import InputError
-from qclust.records.columns import is_missing
 from qclust.tree import Tree
 
 

@@ -8,8 +8,8 @@ from itertools import accumulate
 import numpy as np
 from scipy.sparse import csr_array
 
+from qclust.documents import is_missing
 from qclust.errors import InputError
-from qclust.records.columns import is_missing
 
 MAX_FOLDERS = 1_000
 MAX_LEVELS = 10

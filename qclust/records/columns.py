@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from qclust.documents import Document, leaves
+from qclust.documents import Document, is_missing, leaves
 from qclust.errors import InputError
 
 Columns = dict[str, list[str]]  # for each path, every record's value; "" where it has none
@@ -46,14 +46,6 @@ def text_at(doc: Document, path: str) -> str:
 def without_bookkeeping(columns: Columns) -> Columns:
     """Leave out row ids and timestamps, in which copies of a record differ, unless there is nothing else."""
     return {path: values for path, values in columns.items() if not _is_bookkeeping(path, values)} or columns
-
-
-def is_missing(value: object) -> bool:
-    """None, or one of a data frame's ways to say it: NaN, NaT and NA."""
-    try:
-        return value is None or bool(value != value)
-    except TypeError:  # NA is neither equal nor unequal to itself
-        return True
 
 
 def _flattened(doc: Document) -> dict[str, str]:
