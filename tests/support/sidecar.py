@@ -43,4 +43,7 @@ def running_sidecar(upstream, flags, folder, env=None):
         yield sidecar
     finally:
         process.terminate()
-        process.wait()
+        try:
+            process.wait(60)
+        finally:
+            process.kill()
