@@ -24,7 +24,7 @@ from gunicorn.workers.gthread import TConn, ThreadWorker
 from qclust import InputError
 from qclust_index.errors import HttpError
 from qclust_plugin.errors import trace
-from qclust_plugin.http.messages import status_line
+from qclust_plugin.http.messages import UNDERSCORE, status_line
 from qclust_plugin.http.sockets import readable
 from qclust_plugin.settings import Settings
 
@@ -79,6 +79,7 @@ class Server(BaseApplication):
             "limit_request_line": 8_190,
             "limit_request_field_size": 65_536,
             "limit_request_fields": 256,
+            "header_map": "dangerous",  # keeps names with underscores, which `Worker.handle_request` makes safe
             "forwarder_headers": "",
             "secure_scheme_headers": {},
             "control_socket_disable": True,
@@ -121,6 +122,10 @@ class Worker(ThreadWorker):
             # of a refused body lets a caller who is still sending it see the refusal.
             close_graceful(conn.sock, timeout=LINGER_SECONDS, max_drain=sys.maxsize)
         return keep
+
+    def handle_request(self, request: Any, conn: TConn) -> bool:
+        request.headers = [(name.replace("_", UNDERSCORE), value) for name, value in request.headers]
+        return super().handle_request(request, conn)
 
     def finish_request(self, conn: TConn, done: Future[Any]) -> None:
         if conn.sock.fileno() < 0:

@@ -115,6 +115,14 @@ def test_headers_of_one_connection_stop_at_the_sidecar(scripted, front):
     }
 
 
+def test_a_header_with_an_underscore_is_not_taken_for_the_one_with_a_hyphen(scripted, front):
+    headers = {"x_user": "a", "x-user": "b", "transfer_encoding": "chunked", "script_name": "/elsewhere"}
+    assert front.request("GET", "/", headers=headers).status == 200
+    assert headers.items() <= scripted.seen[0].headers.items()
+    assert "transfer-encoding" not in scripted.seen[0].headers
+    assert front.request("GET", "/_qclust/metrics", headers=headers).status == 200
+
+
 def test_a_silent_engine_gets_a_504(scripted, start_sidecar):
     sidecar = start_sidecar("--upstream-timeout", 0.2, upstream=scripted)
     assert error_type(sidecar.request("POST", "/silent", {}), 504) == "engine_timeout_exception"

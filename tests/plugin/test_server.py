@@ -15,6 +15,7 @@ from support.double import User, elasticsearch_double, login, password
 from support.http import eventually
 from support.processes import children, processes
 from support.scripted import scripted_engine
+from support.variants import opensearch_security
 
 
 @pytest.mark.parametrize(
@@ -127,3 +128,14 @@ def test_only_listed_origins_get_cors_headers(sidecar, start_sidecar):
         assert listed.headers["Access-Control-Allow-Origin"] == shop["Origin"]
         other = open_to_shop.request("GET", target, headers={"Origin": "https://other.example.com"})
         assert "Access-Control-Allow-Origin" not in other.headers
+
+
+def test_opensearchs_impersonation_and_tenant_headers_reach_it(engine, start_sidecar):
+    users = {"service": User(run_as=("ann",)), "ann": User(("anns",))}
+    headers = login("service") | {"opendistro_security_impersonate_as": "ann", "security_tenant": "sales"}
+    with elasticsearch_double(engine, users, [opensearch_security]) as secured:
+        sidecar = start_sidecar(upstream=secured)
+        identity = sidecar.request("GET", "/_plugins/_security/authinfo", headers=headers).json()
+        assert identity == {"user_name": "ann", "user_requested_tenant": "sales"}
+        assert sidecar.request("POST", "/others/_search", {"aggs": {"t": {"qclust": {}}}}, headers).status == 403
+        assert {name for name, *_ in secured.seen} == {"ann"}

@@ -2,6 +2,7 @@
 
 That is the product header, vendor media types, `_async_search` and, when it is given users, basic authentication with
 run-as, index rights and document-level security. It is written from Elasticsearch's documentation and clients.
+What only some versions, services or settings do is in `variants`.
 """
 
 import base64
@@ -13,6 +14,7 @@ import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import partial
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote, urlencode
 
@@ -31,7 +33,7 @@ class User:
     indices: tuple[str, ...] = ("*",)  # globs; as in Elasticsearch, a glob reaches dotted names only if it has the dot
     query: dict | None = None  # document-level security: the only documents that the user sees
     write: bool = True
-    metadata: bool = True  # may see and change mappings
+    metadata: bool = True  # may see and change mappings and aliases
     run_as: tuple[str, ...] = ()
 
     def may_use(self, index):
@@ -41,6 +43,7 @@ class User:
 @dataclass
 class Double(Endpoint):
     users: dict[str, User] = field(default_factory=dict)  # with none, security is off
+    variants: list = field(default_factory=list)  # outermost first; a test may change them as it goes
     seen: list = field(default_factory=list)  # (user's name, method, target) of each request let in
 
 
@@ -54,8 +57,8 @@ def login(name, secret=None):
 
 
 @contextmanager
-def elasticsearch_double(engine, users=None):
-    double = Double("", users or {})
+def elasticsearch_double(engine, users=None, variants=()):
+    double = Double("", users or {}, list(variants))
     with serving(type("Handler", (Handler,), {"engine": engine, "double": double, "stored": {}})) as endpoint:
         double.url = endpoint.url
         yield double
@@ -75,20 +78,26 @@ class Handler(BaseHTTPRequestHandler):
         self.parts = [unquote(part) for part in self.raw_path.split("/") if part]
         self.params = dict(parse_qsl(query, keep_blank_values=True))
         self.version, self.extra = None, []
+        respond = self.respond
+        for variant in reversed(self.double.variants):
+            respond = partial(variant, self, respond)
         try:
-            self.name = self.authenticate()
-            self.user = self.double.users.get(self.name, User(("*", ".*")))
-            self.double.seen.append((self.name, self.command, self.path))
-            self.extra.append(("X-elastic-product", "Elasticsearch"))
-            self.version = self.compatible_version()
-            self.authorize()
-            self.reply(*self.route())
+            self.reply(*respond())
         except Refusal as refusal:
             status, kind, reason = refusal.args
             cause = {"type": kind, "reason": reason}
             self.reply(*as_json({"error": {"root_cause": [cause], **cause}, "status": status}, status))
 
     do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = do_OPTIONS = answer
+
+    def respond(self):
+        self.name = self.authenticate()
+        self.user = self.double.users.get(self.name, User(("*", ".*")))
+        self.double.seen.append((self.name, self.command, self.path))
+        self.extra.append(("X-elastic-product", "Elasticsearch"))
+        self.version = self.compatible_version()
+        self.authorize()
+        return self.route()
 
     def read_body(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -137,13 +146,15 @@ class Handler(BaseHTTPRequestHandler):
 
     def authorize(self):
         named = self.parts[0].split(",") if self.parts and not self.parts[0].startswith("_") else []
+        if self.parts[:2] == ["_resolve", "index"]:
+            named = self.parts[2].split(",")
         if {"_bulk", "_msearch", "_mget"} & set(self.parts):
             key = b"index" if "_msearch" in self.parts else b"_index"
             for found in re.findall(rb'"%b" *: *("[^"]*"|\[[^]]*\])' % key, self.body):
                 named += re.findall(r'[^][",\s]+', found.decode())
         writes = self.command not in ("GET", "HEAD") and not {*READS, "_pit"} & set(self.parts)
         updates = {"_update", "_update_by_query"} & set(self.parts)
-        metadata = "_mapping" in self.parts or (named and len(self.parts) == 1)
+        metadata = {"_mapping", "_alias"} & set(self.parts) or (named and len(self.parts) == 1)
         denied = (
             (writes and not self.user.write) or (updates and self.user.query) or (metadata and not self.user.metadata)
         )

@@ -22,6 +22,10 @@ BLOCK = 256 * 1024
 MAX_DEPTH = 100
 MAX_JSON_MB = 10
 
+# WSGI spells "-" and "_" alike in a header's name, but OpenSearch's security plugin reads headers that have
+# underscores. So the server replaces each with this character, which no name can hold, and `Call` puts it back.
+UNDERSCORE = ":"
+
 # These describe one connection and stop at a proxy (RFC 9110, section 7.6.1).
 HOP_BY_HOP = frozenset(
     [
@@ -144,7 +148,11 @@ def parse_json(data: bytes, *, any_size: bool = False) -> Any:
 
 
 def _end_to_end(environ: WSGIEnvironment) -> dict[str, str]:
-    headers = {key[5:].lower().replace("_", "-"): value for key, value in environ.items() if key.startswith("HTTP_")}
+    headers = {
+        key[5:].lower().replace("_", "-").replace(UNDERSCORE, "_"): value
+        for key, value in environ.items()
+        if key.startswith("HTTP_")
+    }
     if "CONTENT_TYPE" in environ:
         headers["content-type"] = environ["CONTENT_TYPE"]
     named = headers.get("connection", "").lower().replace(",", " ").split()
