@@ -33,6 +33,8 @@ REBUILT = {
     "index.derived_source.enabled": ("true",),
     "index.knn.derived_source.enabled": ("true",),
 }
+# Field types whose embeddings the engine asks a model for on every write: Elasticsearch's, and OpenSearch's.
+INFERRED = {"semantic_text", "semantic"}
 
 
 class Progress(msgspec.Struct):
@@ -109,10 +111,15 @@ def _hazard(settings: Json, mappings: Json) -> str | None:
     source = mappings.get("_source", {})
     if source.get("enabled") is False or source.get("mode") == "synthetic" or source.keys() & {"includes", "excludes"}:
         return "its mapping keeps only part of [_source]"
-    has_vectors = b'_vector"' in msgspec.json.encode(mappings)
+    kinds = set(re.findall(r'"type":"(\w+)"', msgspec.json.encode(mappings).decode()))
+    for kind in kinds & INFERRED:
+        return f"the engine would run paid inference again for each of its [{kind}] fields"
+    has_vectors = any("vector" in kind for kind in kinds)
     for name, values in REBUILT.items():
         if str(settings.get(name)).lower() in values and (has_vectors or not re.search("vector|knn", name)):
             return f"with [{name}], its [_source] is not what was written"
+    if settings.get("index.disable_sequence_numbers") == "true":
+        return "with [index.disable_sequence_numbers], the engine can't say whether a document has changed"
     for name in ("index.final_pipeline", "index.search.default_pipeline"):
         if settings.get(name, "_none") != "_none":
             return f"its [{name}] would change each document"

@@ -1,5 +1,6 @@
 import pytest
 
+from support.double import elasticsearch_double
 from support.filing import DOCS, Profile
 from support.searching import MAPPINGS
 from support.sidecar import running_sidecar
@@ -31,3 +32,23 @@ def profile(filing_sidecar):
 def taught(filing_sidecar, corpus):
     """Tests may bind it, but not change its folders."""
     return Profile(filing_sidecar).taught(corpus)
+
+
+@pytest.fixture(scope="session")
+def double_and_sidecar(engine, profile_index, tmp_path_factory):
+    flags, logs = ["--profile-index", profile_index], tmp_path_factory.mktemp("sidecar")
+    with elasticsearch_double(engine) as double, running_sidecar(double.url, flags, logs) as sidecar:
+        yield double, sidecar
+
+
+@pytest.fixture
+def double(double_and_sidecar):
+    """The double behind `doubled`. The variants that a test adds to it end with the test."""
+    yield double_and_sidecar[0]
+    double_and_sidecar[0].variants.clear()
+
+
+@pytest.fixture
+def doubled(double_and_sidecar):
+    """A second sidecar with the same profiles as `filing_sidecar`."""
+    return double_and_sidecar[1]

@@ -4,7 +4,8 @@ import pytest
 
 from qclust_index.profiles import apply
 from qclust_index.profiles.engine import Engine
-from support.filing import CAR, CAT, ok
+from support.filing import CAR, CAT, Profile, ok
+from support.variants import field_types, index_setting, stand_in
 
 
 def test_sources_versions_and_routing_stay_and_pipelines_dont_run(taught, engine, make_index):
@@ -75,4 +76,21 @@ def test_an_index_that_would_be_damaged_is_refused(taught, engine, index_name, m
         return
     taught.post("bind", index=index)
     status, reason = taught.refusal("apply", index=index)
+    assert status == 400 and cause in reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting", "cause"),
+    [
+        ("dense_vector", "index.mapping.exclude_source_vectors", "not what was written"),
+        ("rank_vectors", "index.mapping.exclude_source_vectors", "not what was written"),
+        ("semantic_text", "index.hidden", "inference"),
+        ("keyword", "index.disable_sequence_numbers", "whether a document has changed"),
+    ],
+)
+def test_elasticsearchs_own_hazards_are_refused(taught, double, doubled, make_index, kind, setting, cause):
+    index = make_index(mappings={"properties": {"a": {"properties": {"b": stand_in(kind, "keyword")}}}})
+    taught.post("bind", index=index)
+    double.variants += [field_types, index_setting(setting, "true")]
+    status, reason = Profile(doubled, taught.name).refusal("apply", index=index)
     assert status == 400 and cause in reason
