@@ -16,10 +16,10 @@ from qclust_plugin.api.routes import create_api
 from qclust_plugin.clusterer import Clusterer
 from qclust_plugin.errors import bad_request, trace
 from qclust_plugin.http import cors
-from qclust_plugin.http.messages import BLOCK, Call, Reply, status_line
+from qclust_plugin.http.messages import Call, Reply
 from qclust_plugin.http.upstream import Upstream
+from qclust_plugin.profiles import writes
 from qclust_plugin.profiles.service import Profiles
-from qclust_plugin.profiles.writes import with_filing
 from qclust_plugin.settings import Settings
 from qclust_plugin.sidecar import Sidecar
 
@@ -50,20 +50,13 @@ class App:
             if reply := search.intercept(call, self.sidecar):
                 return reply.send(respond)
             handler = "relay"
-            return self._relay(with_filing(call, self.sidecar), respond)
+            upstream = self.sidecar.upstream
+            answer = writes.intercept(call, upstream, self.sidecar.profiles) or upstream.relay(call)
+            return answer.send(respond)
         except Exception as error:
             refusal = _as_http_error(error)
             body = Reply.json(refusal.to_dict(), refusal.status).send(respond)
             return [] if call.method == "HEAD" else body
-
-    def _relay(self, call: Call, respond: StartResponse) -> Iterable[bytes]:
-        exchange = self.sidecar.upstream.relay(call)
-        status, headers = exchange.head()
-        # A small reply is read first, so that a broken one can still become a 502. A large one that breaks
-        # while it streams drops the caller's connection short of the promised end, which every client reports.
-        body = list(exchange) if exchange.length is not None and exchange.length <= BLOCK else exchange
-        respond(status_line(status), headers)
-        return body
 
 
 def _as_http_error(error: Exception) -> HttpError:

@@ -108,7 +108,7 @@ def test_every_success_is_as_described(schema, make_index):
     one = "/profiles/{name}"
     call(f"POST {one}/_file", body={"folder": "cars/new", "docs": docs})
     call(f"POST {one}/_threshold", body={"threshold": 0.4})
-    for verb in ("_bind", "_apply", "_unbind"):
+    for verb in ("_resample", "_bind", "_apply", "_unbind"):
         call(f"POST {one}/{verb}", body={"index": index})
     for path in ("/profiles/", one, f"{one}/_filings"):
         call(f"GET {path}")

@@ -1,13 +1,17 @@
 """Filing the documents that an index already holds, one batch of a scroll at a time.
 
-`_update` would rewrite numbers and bump external versions. So each raw source is spliced and indexed again under the
-version that it has, with `external_gte`, which loses to any newer write or delete.
+`_update` would rewrite numbers, and it and `if_seq_no` would raise a version that an external system may own, whose
+next write would then be refused. So each source is spliced, and indexed again under the version that it has, with
+`external_gte`, which loses to any newer write or delete. Two such writes would not conflict with each other, so runs
+take turns: each holds a lock on the index from its last look at a batch until it has written it.
 """
 
 import re
+import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import groupby
 
 import msgspec
 from msgspec import Raw
@@ -16,10 +20,12 @@ from qclust import InputError
 from qclust_index.errors import HttpError
 from qclust_index.profiles import targets
 from qclust_index.profiles.bindings import Binding, covering
-from qclust_index.profiles.bulk import Write
 from qclust_index.profiles.engine import Engine, Json, path
-from qclust_index.profiles.entries import Key
+from qclust_index.profiles.entries import Identity, Key
+from qclust_index.profiles.locks import locked
 from qclust_index.profiles.reading import Hit, Page, current, search
+from qclust_index.profiles.splice import ROOT
+from qclust_index.profiles.store import Store
 
 KEEP_ALIVE = "5m"
 MIN_TOMBSTONE_SECONDS = 30  # the engine must remember a delete from our last look at a document until our write
@@ -35,6 +41,9 @@ REBUILT = {
 }
 # Field types whose embeddings the engine asks a model for on every write: Elasticsearch's, and OpenSearch's.
 INFERRED = {"semantic_text", "semantic"}
+
+# Gives each source with its folders in it, or None where it can't be read.
+File = Callable[[list[tuple[Identity, bytes]]], list[bytes | None]]
 
 
 class Progress(msgspec.Struct):
@@ -57,8 +66,8 @@ def prepare(engine: Engine, target: str, key: Key, bindings: list[Binding]) -> N
         ):
             raise InputError(f"Applying a profile could damage [{name}]: {hazard}. Write its documents again instead.")
     for index in indices:
-        if key.name not in index.keywords:
-            targets.map_field(engine, index.name, key.name)
+        if not index.keyword(key.name):
+            targets.ensure_field(engine, index.name, [index], key.name)
 
 
 def start(engine: Engine, target: str, size: int, part: int, parts: int) -> Page:
@@ -73,7 +82,7 @@ def resume(engine: Engine, cursor: str) -> Page:
     return search(engine, "/_search/scroll", {"scroll": KEEP_ALIVE, "scroll_id": cursor})
 
 
-def step(engine: Engine, target: str, page: Page, file: Callable[[list[Write]], list[bytes | None]]) -> Progress:
+def step(engine: Engine, store: Store, target: str, page: Page, file: File) -> Progress:
     """Write back those of a page's documents that `file` changes."""
     hits, progress = page.hits.hits, Progress(page.hits.total["value"])
     if not hits:
@@ -82,22 +91,53 @@ def step(engine: Engine, target: str, page: Page, file: Callable[[list[Write]], 
         _refresh(engine, target)
         return progress
     progress.cursor = page.scroll_id
-    sources = file([Write(hit.index, hit.id, bytes(hit.source)) for hit in hits])
-    changed = [(hit, new) for hit, new in zip(hits, sources, strict=True) if new and new != bytes(hit.source)]
-    progress.unchanged = len(hits) - len(changed) - sources.count(None)
-
-    # The scroll may be hours old. By now the engine may have forgotten a delete, or counted versions from 1 again.
-    lines: list[Json | Raw] = []
-    for (hit, source), now in zip(changed, current(engine, [hit for hit, _ in changed], source=False), strict=True):
-        if (now.seq_no, now.primary_term) == (hit.seq_no, hit.primary_term):
-            lines += [{"index": _in_place(hit)}, Raw(source.replace(b"\n", b" "))]
-    for result in engine.bulk("/_bulk?pipeline=_none", lines) if lines else ():
-        if "error" not in result:
-            progress.updated += 1
-        elif result["status"] != 409:
-            progress.failures.append(f"[{result['_index']}] [{result['_id']}]: {result['error'].get('reason')}")
+    changed, progress.unchanged = _filed(hits, file)
+    for index, group in groupby(sorted(changed, key=lambda each: each[0].index), lambda each: each[0].index):
+        with locked(store, index):
+            results = _write_back(engine, list(group), file)
+        for result in results:
+            if "error" not in result:
+                progress.updated += 1
+            elif result["status"] != 409:
+                progress.failures.append(f"[{result['_index']}] [{result['_id']}]: {result['error'].get('reason')}")
     progress.skipped = len(hits) - progress.updated - progress.unchanged - len(progress.failures)
     return progress
+
+
+def _filed(hits: list[Hit], file: File) -> tuple[list[tuple[Hit, bytes]], int]:
+    """The hits whose source changes, each with the new one, and how many need no change."""
+    sources = file([((hit.index, hit.id, hit.routing), bytes(hit.source)) for hit in hits]) if hits else []
+    changed = [(hit, new) for hit, new in zip(hits, sources, strict=True) if new and new != bytes(hit.source)]
+    return changed, len(hits) - len(changed) - sources.count(None)
+
+
+def _write_back(engine: Engine, changed: list[tuple[Hit, bytes]], file: File) -> list[Json]:
+    """Write the new sources of those documents that nobody has edited since the scan began, which may be hours ago."""
+    looked, writes, filed_by_others = time.monotonic(), [], []
+    for (hit, source), now in zip(changed, current(engine, [hit for hit, _ in changed]), strict=True):
+        if now.version != hit.version or not now.source:
+            continue
+        if (now.seq_no, now.primary_term) == (hit.seq_no, hit.primary_term):
+            writes.append((now, source))
+        elif _without_folders(now) == _without_folders(hit):
+            filed_by_others.append(now)
+        else:
+            reason = (
+                f"[{hit.index}] [{hit.id}] was edited without a new version, so another such edit could be "
+                "overwritten. Pause whatever writes there with [external_gte], and apply the profile again."
+            )
+            raise HttpError(409, "unversioned_write_exception", reason)
+    writes += _filed(filed_by_others, file)[0]
+    if not writes or time.monotonic() - looked > MIN_TOMBSTONE_SECONDS:
+        return []
+    lines = (line for hit, source in writes for line in ({"index": _in_place(hit)}, Raw(source.replace(b"\n", b" "))))
+    return engine.bulk("/_bulk?pipeline=_none", lines)
+
+
+def _without_folders(hit: Hit) -> Json | None:
+    with suppress(ValueError, RecursionError):
+        return {key: value for key, value in msgspec.json.decode(hit.source).items() if key.split(".")[0] != ROOT}
+    return None
 
 
 def _in_place(hit: Hit) -> Json:

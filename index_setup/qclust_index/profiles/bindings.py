@@ -40,8 +40,11 @@ def covering(bindings: Iterable[Binding], target: str, indices: list[targets.Ind
     return list(first.values())
 
 
-def bind(store: Store, caller: Engine, key: Key, target: str) -> str:
-    """Map the profile's field with the caller's rights, and record the binding. Returns what the caller should know."""
+def bind(store: Store, caller: Engine, key: Key, target: str) -> tuple[str, str]:
+    """Map the profile's field with the caller's rights, and record the binding.
+
+    Returns the keyword field to aggregate on, and what else the caller should know.
+    """
     indices, binding, field = targets.behind(caller, target), Binding(*key, target), f"{ROOT}.{key}"
 
     def added(bindings: list[Binding]) -> list[Binding]:
@@ -54,9 +57,10 @@ def bind(store: Store, caller: Engine, key: Key, target: str) -> str:
         return list(dict.fromkeys([*bindings, binding]))
 
     added(stored(store))  # refuse before the mapping is touched
-    targets.map_field(caller, target, key.name)
+    targets.ensure_field(caller, target, indices, key.name)
     mapped = targets.written_to(target, targets.behind(caller, target))
-    if not mapped or not all(key.name in index.keywords for index in mapped):
+    keywords = [index.keyword(key.name) for index in mapped]
+    if not keywords or not all(keywords):
         raise InputError(f"The mapping of [{target}] can't hold [{field}] as a keyword in an object.")
     notice = f"Everyone who can read [{target}] will see this profile's folder names in [{field}]."
     if (
@@ -65,8 +69,12 @@ def bind(store: Store, caller: Engine, key: Key, target: str) -> str:
         and not targets.extend_template(caller, mapped[-1], key.name)
     ):
         notice += f" If [{target}] rolls over, map [{field}] as a keyword in its index template: qclust could not."
+    if keywords[-1] != field:
+        notice += (
+            f" It is text there, so aggregate on [{keywords[-1]}], or copy the index with _reindex through qclust."
+        )
     _change(store, added)
-    return notice
+    return keywords[-1] or field, notice
 
 
 def unbind(store: Store, key: Key, target: str | None = None) -> bool:

@@ -1,5 +1,6 @@
 """Requests under one identity. Replies stay bytes until asked for, since a parsed source can't be written back."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 from urllib.parse import quote, unquote, urlsplit
@@ -15,6 +16,10 @@ Json = dict[str, Any]
 Send = Callable[[str, str, bytes], tuple[int, bytes]]  # method, target, JSON or JSON lines → status, body
 
 JSON_HEADERS = {"accept": "application/json", "content-type": "application/json"}
+
+# Each finds what must be kept in its first group, and otherwise what must go: a lone surrogate, or a comment.
+_SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.I)
+_COMMENT = re.compile(rb'("(?:[^"\\]|\\.)*+")|/\*.*?\*/|//[^\r\n]*', re.S)
 
 
 class Engine:
@@ -71,10 +76,19 @@ class Engine:
 
 
 def decoded(reply: bytes, shape: Any) -> Any:
+    """A reply as a value of type `shape`. Raises a 502 if it isn't one.
+
+    The engine echoes each `_source` as it was written, and takes more than JSON allows. So comments are dropped, and
+    half a surrogate pair, as cutting an emoji leaves, is read as U+FFFD.
+    """
     try:
-        return msgspec.json.decode(reply, type=shape)
-    except (ValueError, RecursionError) as error:
-        raise HttpError(502, "engine_reply_exception", f"The reply is not the JSON expected: {error}") from None
+        try:
+            return msgspec.json.decode(reply, type=shape)
+        except msgspec.DecodeError:
+            repaired = _SURROGATE.sub(lambda found: found[1] or rb"\ufffd", _COMMENT.sub(rb"\1", reply))
+            return msgspec.json.decode(repaired, type=shape)
+    except (ValueError, RecursionError):
+        raise HttpError(502, "engine_reply_exception", "The engine's reply is not the JSON expected.") from None
 
 
 def require_whole(shards: Json) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Protocol, Self, TypeVar
 
 import msgspec
 from msgspec import Meta, field
@@ -20,6 +20,15 @@ MAX_TEXT = 8_000  # characters of one document, over all its fields
 NO_INDEX = "imported"
 
 Name = Annotated[str, Meta(min_length=1, max_length=512)]
+Identity = tuple[str, str, str | None]  # index, id and routing: an id is unique only under one routing
+
+
+class Routed(Protocol):
+    @property
+    def routing(self) -> str | None: ...
+
+
+T = TypeVar("T", bound=Routed)
 
 
 class Key(NamedTuple):
@@ -35,8 +44,22 @@ class Address(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: Name = field(name="_id")
     routing: Name | None = field(name="_routing", default=None)
 
+    def identity(self) -> Identity:
+        return self.index, self.id, self.routing
 
-class Entry(Address, frozen=True, kw_only=True):
+    def among(self, namesakes: list[T]) -> list[T]:
+        """Which of the documents with this id are meant. With no routing, that is the unrouted one, or else all."""
+        exact = [each for each in namesakes if each.routing == self.routing]
+        return exact if exact or self.routing else namesakes
+
+
+class Origin(Address, frozen=True, kw_only=True):
+    """A document's concrete address, and the aliases, data streams or patterns through which it was read."""
+
+    names: tuple[str, ...] = ()
+
+
+class Entry(Origin, frozen=True, kw_only=True):
     """A filed document or, with no folder, one of the unfiled sample. It never has to be read again."""
 
     folder: str | None = None
@@ -56,7 +79,7 @@ class Export(msgspec.Struct, frozen=True, kw_only=True):
     threshold: Threshold | None = None
     docs: list[dict[str, str]]
     folders: list[str | None]
-    addresses: list[Address] | None = None
+    addresses: list[Origin] | None = None
 
     @classmethod
     def of(cls, entries: list[Entry], threshold: Threshold | None) -> Self:
@@ -65,14 +88,16 @@ class Export(msgspec.Struct, frozen=True, kw_only=True):
             threshold=threshold,
             docs=[entry.text for entry in entries],
             folders=[entry.folder for entry in entries],
-            addresses=[Address(index=entry.index, id=entry.id, routing=entry.routing) for entry in entries],
+            addresses=[
+                Origin(index=each.index, id=each.id, routing=each.routing, names=each.names) for each in entries
+            ],
         )
 
     def entries(self) -> list[Entry]:
         """Checked and cut, since an export may come from anywhere. One made by the library has no addresses."""
         if self.qclust_profile != SAVED_FORMAT:
             raise InputError(f"The export has format {self.qclust_profile}, and this qclust reads {SAVED_FORMAT}.")
-        addresses = self.addresses or [Address(index=NO_INDEX, id=digest(text)) for text in self.docs]
+        addresses = self.addresses or [Origin(index=NO_INDEX, id=digest(text)) for text in self.docs]
         if not len(self.docs) == len(self.folders) == len(addresses):
             raise InputError("The export's [docs], [folders] and [addresses] differ in length. Export it again.")
         return [

@@ -1,6 +1,8 @@
 """Reading users' documents, always with the rights of the user who asks."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 import msgspec
 from msgspec import Raw, field
@@ -12,6 +14,7 @@ from qclust_index.profiles.engine import Engine, Json, decoded, path, require_wh
 from qclust_index.profiles.entries import MAX_FILINGS, Address, Entry, check_size, cut
 
 SAMPLE_SIZES = (1_000, 100, 10)  # the later ones are for indices of huge documents, or with a small result window
+SAME_COPIES = "preference=qclust"  # sends each request to the same copy of a shard
 
 
 class Hit(msgspec.Struct, kw_only=True):
@@ -22,7 +25,7 @@ class Hit(msgspec.Struct, kw_only=True):
     version: int | None = field(name="_version", default=None)
     seq_no: int | None = field(name="_seq_no", default=None)
     primary_term: int | None = field(name="_primary_term", default=None)
-    found: bool = False  # only in a reply to _mget
+    sort: Raw = Raw()
 
 
 class Hits(msgspec.Struct):
@@ -46,35 +49,51 @@ def search(engine: Engine, target: str, body: Json) -> Page:
     return page
 
 
-def current(engine: Engine, docs: Sequence[Address | Hit], *, source: bool) -> list[Hit]:
-    """The documents as they are now, refreshed or not."""
-    wanted = [{"_index": d.index, "_id": d.id} | ({"routing": d.routing} if d.routing else {}) for d in docs]
-    target = f"/_mget?_source={str(source).lower()}"
-    return decoded(engine.raw("POST", target, {"docs": wanted}), Found).docs if docs else []
+def current(engine: Engine, docs: Sequence[Hit]) -> list[Hit]:
+    """The documents as they are now, refreshed or not. Each source is exactly what was written, or else empty."""
+    reply, position = engine.raw("POST", "/_mget", _to_get(docs)), 0
+    hits = decoded(reply, Found).docs
+    for hit in hits:
+        if (found := reply.find(bytes(hit.source), position)) < 0:  # it had to be repaired to be read
+            hit.source = Raw()
+        position = max(found, position)
+    return hits
 
 
 def matching(engine: Engine, index: str, query: Json) -> list[Hit]:
     """All that a query matches, if a profile can hold that many."""
-    target, body = f"{path(index)}/_search", {"query": {"bool": {"filter": query}}}
+    target, body = f"{path(index)}/_search?{SAME_COPIES}", {"query": {"bool": {"filter": query}}}
     total = search(engine, target, body | {"size": 0, "track_total_hits": MAX_FILINGS + 1}).hits.total["value"]
     check_size(total)
     return search(engine, target, body | {"size": total}).hits.hits if total else []
 
 
-def named(engine: Engine, docs: Sequence[Address]) -> list[Hit]:
-    """Every one of these documents, or a 404. A search needs no routing, and only a get sees the newest writes."""
-    hits = []
-    for index in {doc.index for doc in docs}:
-        wanted = {doc.id: doc for doc in docs if doc.index == index}
-        found = matching(engine, index, {"ids": {"values": list(wanted)}})
-        found = [hit for hit in found if wanted[hit.id].routing in (None, hit.routing)]  # routings may share an id
-        missing = wanted.keys() - {hit.id for hit in found}
-        found += [hit for hit in current(engine, [wanted[id] for id in missing], source=True) if hit.found]
-        for id in sorted(missing - {hit.id for hit in found}):
-            reason = f"[{index}] has no document [{id}] that you may read. Nothing was filed."
+def named(engine: Engine, through: str, docs: Sequence[Address]) -> list[Hit]:
+    """These documents, which have the same `_index`, read through a name. Raises a 404 if one is missing.
+
+    They are searched for, because a get would ignore the filter of an alias.
+    """
+    query: Json = {"ids": {"values": [doc.id for doc in docs]}}
+    if through != docs[0].index:
+        query = {"bool": {"filter": [query, {"term": {"_index": docs[0].index}}]}}
+
+    def find() -> dict[Address, list[Hit]]:
+        by_id = defaultdict(list)
+        for hit in matching(engine, through, query):
+            by_id[hit.id].append(hit)
+        return {doc: doc.among(by_id[doc.id]) for doc in docs}
+
+    found = find()
+    if missing := [doc for doc in docs if not found[doc]]:
+        # They may be too new for a search to see. A get can refresh their shards, with no right but to read.
+        with suppress(HttpError):
+            engine.raw("POST", f"/_mget?_source=false&refresh=true&realtime=false&{SAME_COPIES}", _to_get(missing))
+        found = find()
+    for doc in docs:
+        if not found[doc]:
+            reason = f"[{through}] has no document [{doc.id}] that you may read. Nothing was filed."
             raise HttpError(404, "document_missing_exception", reason)
-        hits += found
-    return hits
+    return [hit for hits in found.values() for hit in hits]
 
 
 def sample(engine: Engine, index: str) -> list[Hit]:
@@ -90,18 +109,25 @@ def sample(engine: Engine, index: str) -> list[Hit]:
     return []
 
 
-def portable(hits: list[Hit]) -> bytes:
-    """For `as_entries`, which is slow enough to want another process."""
+def as_entries(hits: list[Hit], folder: str | None, names: set[str]) -> list[Entry]:
+    """The text that a profile keeps of each hit. `names` are those through which the hits were read."""
     if not all(hit.source for hit in hits):
         raise InputError("A profile learns from [_source], and this index has it turned off.")
-    return msgspec.json.encode(hits)
-
-
-def as_entries(hits: bytes, folder: str | None) -> list[Entry]:
     return [
-        Entry(index=hit.index, id=hit.id, routing=hit.routing, folder=folder, text=_text(hit.source))
-        for hit in msgspec.json.decode(hits, type=list[Hit])
+        Entry(
+            index=hit.index,
+            id=hit.id,
+            routing=hit.routing,
+            names=tuple(sorted(names - {hit.index})),
+            folder=folder,
+            text=_text(hit.source),
+        )
+        for hit in hits
     ]
+
+
+def _to_get(docs: Sequence[Address | Hit]) -> Json:
+    return {"docs": [{"_index": d.index, "_id": d.id} | ({"routing": d.routing} if d.routing else {}) for d in docs]}
 
 
 def _text(source: Raw) -> dict[str, str]:

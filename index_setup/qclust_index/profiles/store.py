@@ -5,11 +5,13 @@ crash leaves whole filings or none. Each carries a `stamp`, a hash of its conten
 its stamps: one cheap search, which changes exactly when the content does.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from qclust.errors import suggest
 from qclust.profiles import MAX_FOLDERS, MAX_UNFILED, check_folder
@@ -17,6 +19,7 @@ from qclust_index.errors import HttpError
 from qclust_index.profiles.engine import Engine, Json, decoded, path, require_whole
 from qclust_index.profiles.entries import (
     FORMAT,
+    MAX_FILINGS,
     Address,
     Entry,
     Export,
@@ -26,8 +29,11 @@ from qclust_index.profiles.entries import (
     check_size,
     digest,
 )
+from qclust_index.profiles.names import Resolved
+from qclust_index.profiles.reading import Hit, Page
 
-WINDOW = 50_000  # one search returns a whole profile, even if racing writers took it past its limits
+WINDOW = 10_000  # the most hits that a search returns, unless an index allows more
+PAGE_SIZE = 2_000  # of a scan: at most 64 MB of text
 ACTIONS_PER_BULK = 1_000
 EXCERPT = 200
 
@@ -37,15 +43,16 @@ LAYOUT = {
         "number_of_shards": 1,
         "auto_expand_replicas": "0-1",
         "refresh_interval": "1s",
-        "max_result_window": WINDOW,
     },
     "mappings": {
         "dynamic": False,
-        "properties": {name: {"type": "keyword"} for name in ("owner", "profile", "index", "id", "folder")}
+        "properties": {name: {"type": "keyword"} for name in ("owner", "profile", "index", "id", "names", "folder")}
         | {"format": {"type": "integer"}, "stamp": {"type": "long"}},
     },
 }
-FILED = {"exists": {"field": "folder"}}
+FILED: Json = {"exists": {"field": "folder"}}
+_ENTRY: Json = {"exists": {"field": "id"}}
+_SAMPLED: list[Json] = [_ENTRY, {"bool": {"must_not": FILED}}]
 VERSION = {"stamps": {"sum": {"field": "stamp"}}, "format": {"max": {"field": "format"}}}
 NOTHING = b'{"hits": {"total": {"value": 0}, "hits": []}}'
 
@@ -55,7 +62,27 @@ Version = tuple[int, float]
 class Summary(NamedTuple):
     filings: dict[str, int]  # by folder
     unfiled: int
-    indices: set[str]  # that its documents came from
+
+
+class Sources(NamedTuple):
+    """Where some of a profile's documents came from."""
+
+    indices: set[str]  # the concrete ones
+    names: set[str]  # the aliases, data streams and patterns through which any were read
+    direct: set[str]  # the indices from which any were read by the concrete name alone
+
+
+class Stored(msgspec.Struct, kw_only=True):
+    """A stored document without its text."""
+
+    stored_id: str = ""
+    owner: str
+    profile: str
+    index: str
+    id: str
+    routing: str | None
+    names: tuple[str, ...] = ()  # release 0.1.0 stored none
+    folder: str | None
 
 
 class Store:
@@ -63,8 +90,8 @@ class Store:
         self.engine, self.path = engine, path(index)
 
     def create(self) -> None:
-        """Call it before any write, which would otherwise create the index with a guessed mapping."""
-        if self.engine.send("HEAD", self.path, b"")[0] != 200:
+        """Make the index, or map the fields that an earlier release lacked. A write alone would guess a mapping."""
+        if not self.engine.raw("PUT", f"{self.path}/_mapping", LAYOUT["mappings"], if_missing=b""):
             try:
                 self.engine.raw("PUT", self.path, LAYOUT)
             except HttpError as error:
@@ -88,22 +115,27 @@ class Store:
             raise HttpError(404, "profile_not_found_exception", f"You have no profile [{key}]. {hint}")
         return _version(page)
 
-    def load(self, key: Key) -> bytes:
-        """The whole profile as of one moment, for `opened`. It may be too large to parse beside the relay."""
-        return self._ask(_of(key), size=WINDOW, sort=["index", "id"], aggs=VERSION)
+    def load(self, key: Key) -> list[msgspec.Raw]:
+        """All of a profile's stored documents, for `opened`. They may be too large to parse beside the relay."""
+        return [hit.source for hit in self._scan(_of(key))]
 
-    def summary(self, key: Key, without: Sequence[Address] = ()) -> Summary:
-        aggs = {
-            "folders": {"terms": {"field": "folder", "size": 2 * MAX_FOLDERS}},
-            "indices": {"terms": {"field": "index", "size": 10_000}},
-            "format": VERSION["format"],
-        }
-        page = self._search([*_of(key), {"bool": {"must_not": _ids(key, without)}}], aggs=aggs)
-        filings, indices = ({b["key"]: b["doc_count"] for b in _buckets(page, name)} for name in ("folders", "indices"))
-        return Summary(filings, sum(indices.values()) - sum(filings.values()), set(indices))
+    def summary(self, key: Key, without: Iterable[str] = ()) -> Summary:
+        """`without` are the ids of stored documents that are not to be counted."""
+        aggs = {"folders": {"terms": {"field": "folder", "size": 2 * MAX_FOLDERS}}, "format": VERSION["format"]}
+        page = self._search([*_of(key), _ENTRY, _not(_any("_id", without))], aggs=aggs)
+        filings = {bucket["key"]: bucket["doc_count"] for bucket in _buckets(page, "folders")}
+        return Summary(filings, page["hits"]["total"]["value"] - sum(filings.values()))
+
+    def sources(self, key: Key, *, filed_only: bool) -> Sources:
+        indices, names = ({"terms": {"field": field, "size": MAX_FILINGS}} for field in ("index", "names"))
+        aggs = {"indices": indices | {"aggs": {"direct": {"missing": {"field": "names"}}}}, "names": names}
+        page = self._search([*_of(key), FILED if filed_only else _ENTRY], aggs=aggs)
+        found = {name: {bucket["key"] for bucket in _buckets(page, name)} for name in aggs}
+        direct = {bucket["key"] for bucket in _buckets(page, "indices") if bucket["direct"]["doc_count"]}
+        return Sources(found["indices"], found["names"], direct)
 
     def filings(self, key: Key, folder: str | None, start: int, size: int) -> Json:
-        body: Json = {"from": start, "size": size, "sort": ["folder", "index", "id"]}
+        body: Json = {"from": start, "size": min(size, WINDOW - start), "sort": ["folder", "index", "id"]}
         hits = self._search([*_of(key), _under(folder) if folder else FILED], **body)["hits"]
         entries = [msgspec.to_builtins(_entry(hit["_source"])) for hit in hits["hits"]]
         for entry in entries:
@@ -112,54 +144,105 @@ class Store:
 
     def add(self, key: Key, entries: Sequence[Entry]) -> int:
         """Store filings, and as much of the unfiled sample as there is room for. Returns the number filed."""
-        filed = {_id(key, entry): entry for entry in entries if entry.folder}
-        check_size(len(filed))
-        rest = self.summary(key, without=list(filed.values()))
+        # A document that is there already keeps its stored id, which release 0.1.0 made without the routing.
+        held = {(each.index, each.id, each.routing): each for each in self._with_ids(_of(key), entries)}
+        filed, unfiled = {}, {}
+        for entry in entries:
+            old, stored_id = held.get(entry.identity()), digest(key, *entry.identity())
+            if entry.folder:
+                names = {*entry.names, *(old.names if old and old.folder else ())}
+                filed[old.stored_id if old else stored_id] = replace(entry, names=tuple(sorted(names)))
+            elif not old:
+                unfiled[stored_id] = entry
+        rest = self.summary(key, without=filed)
         check_size(sum(rest.filings.values()) + len(filed), len({*rest.filings, *(e.folder for e in filed.values())}))
-        unfiled = (entry for entry in entries if not entry.folder and _id(key, entry) not in filed)
-        # `create` fails on a document that is there already, so the sample never displaces a filing.
-        actions = [("index", entry) for entry in filed.values()]
-        actions += [("create", entry) for entry in islice(unfiled, max(MAX_UNFILED - rest.unfiled, 0))]
-        self._write([({verb: {"_id": _id(key, entry)}}, _stored(key, entry)) for verb, entry in actions])
+        sample = islice((each for each in unfiled.items() if each[0] not in filed), max(MAX_UNFILED - rest.unfiled, 0))
+        # `create` fails on a document that another request has just stored, so the sample never displaces a filing.
+        actions = [("index", *each) for each in filed.items()] + [("create", *each) for each in sample]
+        self.create()
+        self._write([({verb: {"_id": stored_id}}, _stored(key, stored_id, each)) for verb, stored_id, each in actions])
         return len(filed)
 
-    def unfile(self, key: Key, docs: Sequence[Address]) -> int:
-        return self._delete([*_of(key), FILED, _ids(key, docs)])
+    def unfile(self, key: Key, docs: Sequence[Address], resolved: Resolved) -> int:
+        found = self._find([*_of(key), FILED], docs, resolved)
+        return self._remove(key, _any("_id", (each.stored_id for doc in found for each in doc.among(found[doc]))))
+
+    def erase(self, docs: Sequence[Address], resolved: Resolved) -> int:
+        """Remove documents from everyone's profiles, filed or sampled. An address with no routing takes them all."""
+        ids = defaultdict(list)
+        for doc, namesakes in self._find([], docs, resolved).items():
+            for each in doc.among(namesakes) if doc.routing else namesakes:
+                ids[Key(each.owner, each.profile)].append(each.stored_id)
+        return sum(self._remove(key, _any("_id", ids[key])) for key in ids)
 
     def move_folder(self, key: Key, folder: str, to: str) -> int:
         """A document that is filed again meanwhile stays where that put it."""
-        query = [*_of(key), _under(folder)]
-        hits = self._search(query, size=WINDOW, _source=["folder", "digest"], seq_no_primary_term=True)["hits"]["hits"]
-        places = [check_folder(to + hit["_source"]["folder"].removeprefix(folder)) for hit in hits]
-        actions = [
-            (
-                {"update": {"_id": hit["_id"], "if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}},
-                {"doc": {"folder": place, "stamp": _stamp(hit["_id"], place, hit["_source"]["digest"])}},
-            )
-            for hit, place in zip(hits, places, strict=True)
-        ]
+        actions = []
+        for hit in self._scan([*_of(key), _under(folder)], _source=["folder", "digest"], seq_no_primary_term=True):
+            stored = msgspec.json.decode(hit.source)
+            place = check_folder(to + stored["folder"].removeprefix(folder))
+            action = {"_id": hit.id, "if_seq_no": hit.seq_no, "if_primary_term": hit.primary_term}
+            change = {"folder": place, "stamp": _stamp(hit.id, place, stored["digest"])}
+            actions.append(({"update": action}, {"doc": change}))
         return self._write(actions)
 
     def delete_folder(self, key: Key, folder: str) -> int:
-        return self._delete([*_of(key), _under(folder)])
+        return self._remove(key, _under(folder))
+
+    def delete_sample(self, key: Key) -> None:
+        self._delete([*_of(key), *_SAMPLED])
 
     def delete(self, key: Key) -> int:
         return self._delete(_of(key))
-
-    def erase(self, docs: Sequence[Address]) -> int:
-        """Remove documents from everyone's profiles, filed or sampled."""
-        return sum(
-            self._delete([{"term": {"index": index}}, {"terms": {"id": [d.id for d in docs if d.index == index]}}])
-            for index in {doc.index for doc in docs}
-        )
 
     def threshold(self, key: Key) -> Json | None:
         found = self.engine.json("GET", f"{self.path}/_doc/{digest(key)}", if_missing=b"{}")
         return found.get("_source", {}).get("threshold")
 
     def set_threshold(self, key: Key, threshold: Threshold | None) -> None:
-        stored = _header(key) | {"threshold": threshold, "stamp": _stamp(threshold)}
-        self._write([({"index": {"_id": digest(key)}}, stored)])
+        self.create()
+        self._write([({"index": {"_id": digest(key)}}, _settings(key, threshold))])
+
+    def _find(self, filters: list[Json], docs: Sequence[Address], resolved: Resolved) -> dict[Address, list[Stored]]:
+        """For each address, what is stored with its id, under its name or in an index that the name stands for."""
+        names = {doc.index for doc in docs}
+        named = {"bool": {"should": [_any("index", names.union(*resolved.values())), _any("names", names)]}}
+        by_id = defaultdict(list)
+        for each in self._with_ids([*filters, named], docs):
+            by_id[each.id].append(each)
+
+        def has_name(each: Stored, name: str) -> bool:
+            routings = resolved.get(name, {})
+            behind = each.index in routings and routings[each.index] in (None, each.routing)
+            return behind or name in (each.index, *each.names)
+
+        return {doc: [each for each in by_id[doc.id] if has_name(each, doc.index)] for doc in docs}
+
+    def _with_ids(self, filters: list[Json], docs: Sequence[Address]) -> Iterator[Stored]:
+        for hit in self._scan([*filters, _any("id", (doc.id for doc in docs))], _source={"excludes": ["text"]}):
+            yield replace(msgspec.json.decode(hit.source, type=Stored), stored_id=hit.id)
+
+    def _remove(self, key: Key, which: Json) -> int:
+        """Delete some of a profile's documents, and any sample whose index or name has lost its last filing."""
+        before = self.sources(key, filed_only=True)
+        removed = self._delete([*_of(key), which])
+        after = self.sources(key, filed_only=True)
+        if not after.indices:  # a profile with no filings lasts until it is deleted, so its searches go on working
+            self._write([({"create": {"_id": digest(key)}}, _settings(key, None))])
+        if after != before:
+            lost = {"bool": {"should": [_any("names", before.names), _not(_any("index", after.indices))]}}
+            self._delete([*_of(key), *_SAMPLED, lost, _not(_any("names", after.names))])
+        return removed
+
+    def _scan(self, filters: list[Json], **body: Any) -> Iterator[Hit]:
+        """Every match, a page at a time. The threshold, which has no index or id, comes first."""
+        body |= {"size": PAGE_SIZE, "sort": [{field: {"missing": "_first"}} for field in ("index", "id", "stamp")]}
+        while True:
+            page = decoded(self._ask(filters, **body), Page)
+            yield from page.hits.hits
+            if len(page.hits.hits) < PAGE_SIZE:
+                return
+            body["search_after"] = page.hits.hits[-1].sort
 
     def _ask(self, filters: list[Json], **body: Any) -> bytes:
         search = {"size": 0, "track_total_hits": True, "query": {"bool": {"filter": filters}}} | body
@@ -171,7 +254,6 @@ class Store:
 
     def _write(self, actions: list[tuple[Json, Json]]) -> int:
         """Returns how many took effect. They are searchable on every copy by then."""
-        self.create()
         written = 0
         for start in range(0, len(actions), ACTIONS_PER_BULK):
             lines = [line for action in actions[start : start + ACTIONS_PER_BULK] for line in action]
@@ -190,12 +272,13 @@ class Store:
                 return deleted
 
 
-def opened(reply: bytes) -> tuple[Version, Export]:
-    """What `Store.load` fetched."""
-    page = _page(reply)
-    stored = [hit["_source"] for hit in page["hits"]["hits"]]
+def opened(sources: list[msgspec.Raw]) -> tuple[Version, Export]:
+    """What `Store.load` fetched. Its version is that of these very documents, even if a writer ran meanwhile."""
+    stored = [msgspec.json.decode(source) for source in sources]
+    check_format(max((each["format"] for each in stored), default=FORMAT))
     threshold = next((Threshold(**each["threshold"]) for each in stored if each.get("threshold")), None)
-    return _version(page), Export.of([_entry(each) for each in stored if "id" in each], threshold)
+    version = len(stored), sum(each["stamp"] for each in stored)
+    return version, Export.of([_entry(each) for each in stored if "id" in each], threshold)
 
 
 def _page(reply: bytes) -> Json:
@@ -217,26 +300,31 @@ def _header(key: Key) -> Json:
     return {"format": FORMAT, "owner": key.owner, "profile": key.name}
 
 
-def _stored(key: Key, entry: Entry) -> Json:
+def _settings(key: Key, threshold: Threshold | None) -> Json:
+    return _header(key) | {"threshold": threshold, "stamp": _stamp(threshold)}
+
+
+def _stored(key: Key, stored_id: str, entry: Entry) -> Json:
     content = digest(entry.text)
-    stamp = _stamp(_id(key, entry), entry.folder, content)
+    stamp = _stamp(stored_id, entry.folder, content)
     return _header(key) | msgspec.structs.asdict(entry) | {"digest": content, "stamp": stamp}
 
 
 def _entry(stored: Json) -> Entry:
-    return Entry(**{name: stored[name] for name in Entry.__struct_fields__})
+    fields = {name: stored[name] for name in ("index", "id", "routing", "folder", "text")}
+    return Entry(**fields, names=tuple(stored.get("names", ())))
 
 
 def _stamp(*content: Any) -> int:
     return int(digest(*content)[:9], 16)  # 36 bits, so that the engine's floating-point sum is exact
 
 
-def _id(key: Key, doc: Address) -> str:
-    return digest(key, doc.index, doc.id)
+def _any(field: str, values: Iterable[str]) -> Json:
+    return {"terms": {field: sorted(set(values))}}
 
 
-def _ids(key: Key, docs: Sequence[Address]) -> Json:
-    return {"ids": {"values": [_id(key, doc) for doc in docs]}}
+def _not(query: Json) -> Json:
+    return {"bool": {"must_not": query}}
 
 
 def _of(key: Key) -> list[Json]:

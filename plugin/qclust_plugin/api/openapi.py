@@ -75,7 +75,11 @@ def routes() -> Iterator[Route]:
 
 
 def _profile_routes() -> Iterator[Route]:
-    done, filed, unfiled = shape("Done", acknowledged=bool), shape("Filed", filed=int), shape("Unfiled", unfiled=int)
+    done = shape("Done", acknowledged=bool)
+    filed, unfiled, erased, sampled = (
+        msgspec.defstruct(count.title(), [(count, int), ("notice", str, "")])
+        for count in ("filed", "unfiled", "erased", "sampled")
+    )
     listed = shape("Profiles", profiles=list[shape("ProfileSize", name=str, filings=int)])  # type: ignore[misc]
     profile = shape(
         "Profile", name=str, filings=int, threshold=Threshold | None, bindings=list[str], folders=list[FolderNode]
@@ -85,13 +89,12 @@ def _profile_routes() -> Iterator[Route]:
     binding = shape("Binding", index=str, field=str, notice=str | None)
     one = "/profiles/{name}"
     yield Route("GET /profiles/", "The caller's profiles", listed)
-    yield Route(
-        "POST /profiles/_erase", "Erase documents from all profiles", shape("Erased", erased=int), bodies.Documents
-    )
+    yield Route("POST /profiles/_erase", "Erase documents from all profiles", erased, bodies.Documents)
     yield Route(f"GET {one}", "A profile's folders, threshold and bindings", profile)
     yield Route(f"DELETE {one}", "Delete a profile", done)
     yield Route(f"GET {one}/_filings", "The documents filed in a folder", filings, query=bodies.Listing)
     yield Route(f"POST {one}/_file", "File documents, or a filter's matches", filed, bodies.File)
+    yield Route(f"POST {one}/_resample", "Draw the unfiled sample again", sampled, bodies.Resample)
     yield Route(f"POST {one}/_unfile", "Unfile documents", unfiled, bodies.Documents)
     yield Route(f"POST {one}/_move_folder", "Rename, move or merge a folder", shape("Moved", moved=int), bodies.Move)
     yield Route(f"POST {one}/_delete_folder", "Unfile everything in a folder", unfiled, bodies.Folder)

@@ -41,7 +41,10 @@ class Remote:
             raise InputError(printable(error.reason) + hint) from None
 
     def ask(self, method: str, route: str, body: Any = b"") -> Json:
-        return msgspec.json.decode(self.raw(method, route, body))
+        reply = msgspec.json.decode(self.raw(method, route, body))
+        if "notice" in reply:
+            click.echo(printable(reply["notice"]))
+        return reply
 
     def post(self, name: str, action: str, **body: Any) -> Json:
         return self.ask("POST", f"{name}/_{action}", body)
@@ -99,10 +102,19 @@ def file(remote: Remote, name: str, folder: str, index: str, ids: tuple[str, ...
     if bool(ids) == bool(query):
         raise InputError("Give the documents' ids, or --filter.")
     try:
-        which = {"index": index, "filter": msgspec.json.decode(query)} if query else _docs(index, ids)
+        which = {"filter": msgspec.json.decode(query)} if query else _docs(index, ids)
     except ValueError as error:
         raise InputError(f"--filter is not JSON: {error}") from None
-    click.echo(f"Filed {remote.post(name, 'file', folder=folder, **which)['filed']:,}.")
+    click.echo(f"Filed {remote.post(name, 'file', folder=folder, index=index, **which)['filed']:,}.")
+
+
+@command.command()
+@name_argument
+@click.argument("index", required=False)
+@click.pass_obj
+def resample(remote: Remote, name: str, index: str | None) -> None:
+    """Draw the sample of unfiled documents again: from INDEX, or else from where the filings came."""
+    click.echo(f"The sample now holds {remote.post(name, 'resample', index=index)['sampled']:,} documents.")
 
 
 @command.command()
@@ -185,7 +197,7 @@ def import_profile(remote: Remote, name: str, source: IO[bytes]) -> None:
 @click.pass_obj
 def bind(remote: Remote, name: str, index: str) -> None:
     """File what is written to an index, alias or data stream."""
-    click.echo(printable(remote.post(name, "bind", index=index)["notice"]))
+    remote.post(name, "bind", index=index)
     click.echo(f"For the documents that are there already: qclust profile apply {name} {index}")
 
 

@@ -3,6 +3,7 @@
 import copy
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -57,7 +58,7 @@ class Call:
         self.length = int(environ.get("CONTENT_LENGTH") or 0)
         self.socket = environ.get("gunicorn.socket")
         self._stream = environ["wsgi.input"]
-        self._max_body_mb = max_body_mb
+        self.max_body_mb = max_body_mb
         self._kept: list[bytes] = []
         self._received = 0
         self._body: bytes | None = None
@@ -66,14 +67,14 @@ class Call:
     def body(self) -> bytes:
         """The whole body, decompressed. Raises a 413 past the limit, a 415 for an unknown encoding, else a 400."""
         if self._body is None:
-            limit = self._max_body_mb << 20
+            limit = self.max_body_mb << 20
             while max(self.length, self._received) <= limit and (block := self._receive()):
                 self._kept.append(block)
             if max(self.length, self._received) <= limit:
                 self._kept = [b"".join(self._kept)]
                 self._body = _decompress(self._kept[0], self.headers.get("content-encoding", ""), limit + 1)
-        if self._body is None or len(self._body) > self._max_body_mb << 20:
-            reason = f"The body is over {self._max_body_mb} MB. Send less, or raise qclust's --max-body-mb."
+        if self._body is None or len(self._body) > self.max_body_mb << 20:
+            reason = f"The body is over {self.max_body_mb} MB. Send less, or raise qclust's --max-body-mb."
             raise HttpError(413, "content_too_long_exception", reason)
         return self._body
 
@@ -82,11 +83,22 @@ class Call:
         return filter(None, self._replacement or chain(self._kept, iter(self._receive, b"")))
 
     def with_body(self, blocks: Iterator[bytes], length: int | None = None) -> Self:
-        """The same call, to be relayed with another body, which is not compressed."""
+        """The same call with another body, which is not compressed, and asking for a reply that qclust can read."""
         changed = copy.copy(self)
         changed.headers = {name: value for name, value in self.headers.items() if name != "content-encoding"}
+        if "gzip" in changed.headers.pop("accept-encoding", ""):
+            changed.headers["accept-encoding"] = "gzip"
+        if "filter_path" in self.params:
+            kept = (each for each in re.split("[&;]", self.raw_query) if not unquote(each).startswith("filter_path"))
+            changed.target = f"{self.raw_path}?{'&'.join(kept)}"
         changed.chunked, changed.length, changed._replacement = length is None, length or 0, blocks
         return changed
+
+    def other_format(self) -> str | None:
+        """The format of the request or of the reply that it asks for, if that is not JSON."""
+        named = [self.params.get("format", ""), self.headers.get("accept", ""), self.headers.get("content-type", "")]
+        found = re.search("yaml|cbor|smile", " ".join(named), re.I)
+        return found[0] if found else None
 
     def _receive(self) -> bytes:
         try:
@@ -111,8 +123,10 @@ class Reply:
     def json(cls, value: Any, status: int = 200) -> Self:
         return cls(status, [("Content-Type", "application/json")], msgspec.json.encode(value))
 
-    def header(self, name: str) -> str | None:
-        return next((value for key, value in self.headers if key.lower() == name.lower()), None)
+    def plain(self) -> bytes:
+        """The body, decompressed."""
+        is_gzip = ("content-encoding", "gzip") in ((name.lower(), value) for name, value in self.headers)
+        return gzip.decompress(self.body) if is_gzip else self.body
 
     def send(self, start_response: StartResponse) -> Iterable[bytes]:
         headers = [(name, value) for name, value in self.headers if name.lower() != "content-length"]

@@ -14,11 +14,12 @@ from contextlib import contextmanager, suppress
 from http.client import HTTPException, HTTPResponse, IncompleteRead
 from typing import Self
 from urllib.parse import urlsplit
+from wsgiref.types import StartResponse
 
 from qclust_index.errors import HttpError
 from qclust_plugin import metrics
 from qclust_plugin.errors import EngineError, bad_request
-from qclust_plugin.http.messages import BLOCK, HOP_BY_HOP, Call, Reply
+from qclust_plugin.http.messages import BLOCK, HOP_BY_HOP, Call, Reply, status_line
 from qclust_plugin.http.sockets import hung_up, readable
 from qclust_plugin.settings import Settings
 
@@ -152,9 +153,20 @@ class Exchange:
         self._received = True
         self.close()
 
-    def reply(self) -> Reply:
+    def reply(self, *, even_if_caller_leaves: bool = False) -> Reply:
         """Wait for the whole reply, whatever its status."""
+        if even_if_caller_leaves:
+            self._caller = None
         return Reply(*self.head(), b"".join(self))
+
+    def send(self, start_response: StartResponse) -> Iterable[bytes]:
+        """Pass the reply on to the caller as it arrives."""
+        status, headers = self.head()
+        # A small reply is read first, so that a broken one can still become a 502. A large one that breaks
+        # while it streams drops the caller's connection short of the promised end, which every client reports.
+        body = list(self) if self.length is not None and self.length <= BLOCK else self
+        start_response(status_line(status), headers)
+        return body
 
     def close(self) -> None:
         """Hanging up on an unfinished search makes the engine cancel it."""

@@ -19,7 +19,7 @@ class Body(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class File(Body):
-    """{"folder": "sport/hockey", "docs": [{"_index": "news", "_id": "17"}]}, or with "index" and a "filter" query"""
+    """{"folder": "sport", "index": "news", "docs": [{"_index": "news", "_id": "17"}]}, or with a "filter" query"""
 
     folder: str
     docs: Docs | None = None
@@ -27,7 +27,7 @@ class File(Body):
     filter: dict[str, Any] | None = None
 
     def __post_init__(self) -> None:
-        if (self.docs is None) == (self.filter is None) or (self.index is None) != (self.filter is None):
+        if (self.docs is None) == (self.filter is None) or (self.docs is None and self.index is None):
             raise ValueError("Give either [docs], or [index] and [filter]")
 
 
@@ -35,6 +35,12 @@ class Documents(Body):
     """{"docs": [{"_index": "news", "_id": "17"}]}"""
 
     docs: Docs
+
+
+class Resample(Body):
+    """{"index": "news"}, or {}"""
+
+    index: str | None = None
 
 
 class Folder(Body):

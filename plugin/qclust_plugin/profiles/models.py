@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from qclust.profiles import Profile
-from qclust_index.profiles.entries import Key
+from qclust_index.profiles.entries import Identity, Key
 from qclust_index.profiles.store import Store, Version, opened
 from qclust_plugin import metrics
 from qclust_plugin.clusterer import Clusterer
@@ -31,7 +31,7 @@ LEARNING_SECONDS = 120  # beyond any one request's budget, or a large profile co
 
 class Model(NamedTuple):
     profile: Profile
-    filed: dict[tuple[str, str | None], str]  # by index and id, which still hold after a document is edited
+    filed: dict[Identity, str]  # the folder of each filed document, which holds even after its text is edited
 
 
 class Learned(NamedTuple):
@@ -87,14 +87,14 @@ class Models:
         done = self._clusterer.run(_with_model, learned._replace(model=b""), job, args, deadline=deadline)
         return (done or self._clusterer.run(_with_model, learned, job, args, deadline=deadline))[0]
 
-    def run_on_rows(self, learned: Learned, job: Callable[..., list[T]], rows: list[Any], *args: Any) -> list[T]:
-        """`job(rows, *args, model)`, which gives one result a row. Many rows are shared between two processes."""
+    def run_on_rows(self, learned: Learned, job: Callable[..., list[T]], name: str, rows: list[Any]) -> list[T]:
+        """`job(name, rows, model)`, which gives one result a row. Many rows are shared between two processes."""
         if len(rows) < ROWS_SHARED:
-            return self.run(learned, job, rows, *args)
+            return self.run(learned, job, name, rows)
         half = len(rows) // 2
         with ThreadPoolExecutor(1) as pool:
-            second = pool.submit(self.run, learned, job, rows[half:], *args)
-            return self.run(learned, job, rows[:half], *args) + second.result()
+            second = pool.submit(self.run, learned, job, name, rows[half:])
+            return self.run(learned, job, name, rows[:half]) + second.result()
 
     def _learn(self, key: Key) -> Learned:
         if learned := self._cache.get(key, self._store.version(key)):  # while this request waited its turn
@@ -109,11 +109,11 @@ class Models:
 _opened = Cache(PROCESS_MB)
 
 
-def _learn(key: Key, stored: bytes) -> Learned:
+def _learn(key: Key, stored: list[msgspec.Raw]) -> Learned:
     version, export = opened(stored)
     profile = Profile.learn(export.docs, export.folders, threshold=msgspec.to_builtins(export.threshold))
     places = zip(export.addresses or (), export.folders, strict=True)
-    model = Model(profile, {(address.index, address.id): folder for address, folder in places if folder})
+    model = Model(profile, {address.identity(): folder for address, folder in places if folder})
     learned = Learned(key, version, pickle.dumps(model))
     _opened.put(learned, model)
     return learned

@@ -1,6 +1,7 @@
 """The routes under /_qclust/profiles. Documents are read, and indices changed, only with the caller's own rights."""
 
 import time
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,16 +11,16 @@ from qclust import InputError
 from qclust.errors import suggest
 from qclust.profiles import MAX_UNFILED, check_folder
 from qclust_index.errors import HttpError
-from qclust_index.profiles import apply, bindings, reading
-from qclust_index.profiles.entries import Entry, Export, Key, Threshold, check_size, folder_tree
-from qclust_index.profiles.splice import ROOT
+from qclust_index.profiles import apply, bindings, names
+from qclust_index.profiles.entries import Address, Entry, Export, Key, Threshold, check_size, folder_tree
 from qclust_index.profiles.store import Store, opened
 from qclust_plugin.api.views import current_call, json_response
 from qclust_plugin.http.messages import parse_json
 from qclust_plugin.profiles import bodies
 from qclust_plugin.profiles.callers import Unauthenticated, owner
+from qclust_plugin.profiles.filer import filed_sources
+from qclust_plugin.profiles.intake import Intake
 from qclust_plugin.profiles.service import FRESH_SECONDS
-from qclust_plugin.profiles.writes import filed_sources
 from qclust_plugin.sidecar import Sidecar
 
 T = TypeVar("T")
@@ -38,8 +39,8 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
         store.version(key := mine(name))
         return key
 
-    def read(hits: list[reading.Hit], folder: str | None) -> list[Entry]:
-        return sidecar.clusterer.run(reading.as_entries, reading.portable(hits), folder)
+    def intake() -> Intake:
+        return Intake(profiles.caller(current_call()), store, sidecar.clusterer)
 
     def bound_to(key: Key) -> list[str]:
         return [binding.index for binding in bindings.stored(store) if binding.key == key]
@@ -52,8 +53,8 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
 
     @routes.get("/", strict_slashes=False)
     def list_profiles() -> Response:
-        names = store.names(owner(profiles.caller(current_call())))
-        return _reply({"profiles": [{"name": name, "filings": count} for name, count in names.items()]})
+        sizes = store.names(owner(profiles.caller(current_call())))
+        return _reply({"profiles": [{"name": name, "filings": count} for name, count in sizes.items()]})
 
     @routes.get("/<name>")
     def describe(name: str) -> Response:
@@ -76,21 +77,19 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
 
     @routes.post("/<name>/_file")
     def file(name: str) -> Response:
-        key, body, caller = mine(name), _body(bodies.File), profiles.caller(current_call())
-        folder = check_folder(body.folder)
-        if body.index is None or body.filter is None:
-            hits = reading.named(caller, body.docs or [])
-        else:
-            hits = reading.matching(caller, body.index, body.filter)
-        entries, held = read(hits, folder), store.summary(key)
-        # The unfiled sample is drawn once from each index, so text that has been erased doesn't creep back.
-        if (new := sorted({hit.index for hit in hits} - held.indices)) and held.unfiled < MAX_UNFILED:
-            entries += read(reading.sample(caller, body.index or ",".join(new[:3])), None)
-        return _reply({"filed": store.add(key, entries)})
+        key, body = mine(name), _body(bodies.File)
+        which = body.docs or [] if body.filter is None else body.filter
+        return _reply(intake().file(key, check_folder(body.folder), which, body.index))
+
+    @routes.post("/<name>/_resample")
+    def resample(name: str) -> Response:
+        return _reply(intake().resample(existing(name), _body(bodies.Resample).index))
 
     @routes.post("/<name>/_unfile")
     def unfile(name: str) -> Response:
-        return _reply({"unfiled": store.unfile(existing(name), _body(bodies.Documents).docs)})
+        key, docs = existing(name), _body(bodies.Documents).docs
+        resolved = names.resolve(profiles.caller(current_call()), (doc.index for doc in docs))
+        return _reply({"unfiled": store.unfile(key, docs, resolved)} | _unresolved(docs, resolved))
 
     @routes.post("/<name>/_move_folder")
     def move_folder(name: str) -> Response:
@@ -125,9 +124,9 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
     @routes.post("/<name>/_bind")
     def bind(name: str) -> Response:
         key, index = existing(name), _body(bodies.Target).index
-        notice = bindings.bind(store, profiles.caller(current_call()), key, index)
+        field, notice = bindings.bind(store, profiles.caller(current_call()), key, index)
         time.sleep(FRESH_SECONDS)  # by then, every worker of every sidecar knows
-        return _reply({"index": index, "field": f"{ROOT}.{name}", "notice": notice})
+        return _reply({"index": index, "field": field, "notice": notice})
 
     @routes.post("/<name>/_unbind")
     def unbind(name: str) -> Response:
@@ -147,15 +146,16 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
         else:
             apply.prepare(caller, body.index, key, bindings.stored(store))
             page = apply.start(caller, body.index, body.size, body.slice, body.slices)
-        return _reply(
-            apply.step(caller, body.index, page, lambda w: profiles.models.run(learned, filed_sources, w, name))
-        )
+        file = partial(profiles.models.run, learned, filed_sources, name)
+        return _reply(apply.step(caller, store, body.index, page, file))
 
     @routes.post("/_erase")
     def erase() -> Response:
         # Done as the caller, so an operator is whoever the engine lets into the profile index.
-        as_operator = Store(profiles.caller(current_call()), sidecar.settings.profile_index)
-        return _reply({"erased": as_operator.erase(_body(bodies.Documents).docs)})
+        caller, docs = profiles.caller(current_call()), _body(bodies.Documents).docs
+        resolved = names.resolve(caller, (doc.index for doc in docs))
+        erased = Store(caller, sidecar.settings.profile_index).erase(docs, resolved)
+        return _reply({"erased": erased} | _unresolved(docs, resolved))
 
     @routes.errorhandler(Unauthenticated)
     def challenge(error: Unauthenticated) -> Response:
@@ -170,6 +170,12 @@ def _reply(value: Any) -> Response:
     return json_response(msgspec.json.encode(value))
 
 
+def _unresolved(docs: list[Address], resolved: names.Resolved) -> dict[str, str]:
+    unknown = ", ".join(sorted({doc.index for doc in docs} - resolved.keys()))
+    notice = f"You may not look up [{unknown}]. If that is an alias, only what was read through it has been removed."
+    return {"notice": notice} if unknown else {}
+
+
 def _json_body() -> bytes:
     """Any web page can post a form to a sidecar on loopback, but not JSON."""
     call = current_call()
@@ -182,7 +188,7 @@ def _body(shape: type[T]) -> T:
     return bodies.checked(parse_json(_json_body()), shape)
 
 
-def _exported(stored: bytes) -> bytes:
+def _exported(stored: list[msgspec.Raw]) -> bytes:
     return msgspec.json.encode(opened(stored)[1])
 
 

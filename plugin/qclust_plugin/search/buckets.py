@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 import qclust
+from qclust_index.profiles.engine import decoded
 from qclust_plugin.profiles.models import Model
 from qclust_plugin.search import scope
 from qclust_plugin.search.options import DEFAULT_SAMPLE_SIZE, AggregationOptions
-from qclust_plugin.search.reply.raw import decoded
 from qclust_plugin.search.request.queries import Json, all_of, any_of, none_of
 from qclust_plugin.search.sampling.fields import Fields
 from qclust_plugin.search.sampling.hits import Hit, Page, documents
@@ -84,8 +84,8 @@ def _grow(
     docs = documents(hits, fields)
     for name in options.named_fields():
         docs[0].setdefault(name, None)  # it's in the mapping, so it's no slip if these hits lack it
-    profile, filed = (model.profile, [model.filed.get((hit.index, hit.id)) for hit in hits]) if model else (None, None)
-    tree = qclust.cluster(docs, profile=profile, filed=filed, **options.for_library())
+    filed = [model.filed.get((hit.index, hit.id, hit.routing)) for hit in hits] if model else None
+    tree = qclust.cluster(docs, profile=model.profile if model else None, filed=filed, **options.for_library())
     select = Selector(hits, indices)
     keys: set[str] = set()
 

@@ -11,10 +11,10 @@ import msgspec
 
 from qclust import InputError
 from qclust_index.errors import HttpError
+from qclust_index.profiles.engine import decoded
 from qclust_plugin.http.messages import Call
 from qclust_plugin.profiles.models import Learned
 from qclust_plugin.search.options import load_config
-from qclust_plugin.search.reply.raw import decoded
 from qclust_plugin.search.request.queries import Json
 from qclust_plugin.sidecar import Sidecar
 
@@ -70,7 +70,7 @@ class Engine:
         """
         params = {name: search.params[name] for name in INDEX_PARAMS if name in search.params}
         target = url(search.indices, "_field_caps", {**params, "fields": ",".join(patterns)})
-        reply = read(self._send(target, b"", MAX_BYTES), Json)
+        reply = decoded(self._send(target, b"", MAX_BYTES), Json)
         if not reply.get("indices"):
             return None
         return {name: types for name, types in reply["fields"].items() if name not in types or name[0] != "_"}
@@ -114,10 +114,3 @@ class Engine:
 def url(indices: str, endpoint: str, params: dict[str, str]) -> str:
     path = f"/{quote(indices, safe=',*')}/{endpoint}" if indices else f"/{endpoint}"
     return f"{path}?{urlencode(params, quote_via=quote)}" if params else path
-
-
-def read(reply: bytes, shape: type[T]) -> T:
-    try:
-        return decoded(reply, shape)
-    except (ValueError, RecursionError):
-        raise HttpError(502, "engine_reply_exception", "The engine's reply is not the JSON expected.") from None

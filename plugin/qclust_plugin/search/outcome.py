@@ -7,8 +7,9 @@ import msgspec
 
 from qclust import InputError
 from qclust_index.errors import HttpError
+from qclust_index.profiles.engine import decoded
 from qclust_plugin.search.buckets import OTHER, Buckets, Selection, Selector, grow
-from qclust_plugin.search.engine import Engine, Refused, Search, read
+from qclust_plugin.search.engine import Engine, Refused, Search
 from qclust_plugin.search.recent import remembered
 from qclust_plugin.search.reply.raw import opened
 from qclust_plugin.search.request.queries import SELECTING, Json, all_of, none_of
@@ -92,7 +93,7 @@ def count(
     each = {"filters": named, "aggs": subs}
     aggs = {"enclosing": {"filter": all_of(filters), "aggs": {"each": each}}}
     try:
-        page = read(engine.search(aggregating(search, aggs, among)), Page)
+        page = decoded(engine.search(aggregating(search, aggs, among)), Page)
     except HttpError as error:
         if isinstance(error, Refused) and error.status == 400:
             raise

@@ -1,6 +1,5 @@
 """The routes that take the aggregation: `_search`, `_msearch` and `_async_search`."""
 
-import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,12 +10,13 @@ import msgspec
 
 from qclust import InputError
 from qclust_index.errors import HttpError
+from qclust_index.profiles.engine import decoded
 from qclust_plugin.errors import bad_request
 from qclust_plugin.http.messages import Call, Reply, parse_json
 from qclust_plugin.http.upstream import Deferred
 from qclust_plugin.search.engine import Engine, Search, url
 from qclust_plugin.search.facets import Answer, Facets
-from qclust_plugin.search.reply.raw import decoded, filter_path, open_at, opened
+from qclust_plugin.search.reply.raw import open_at, opened, rendered
 from qclust_plugin.search.request import guard, msearch
 from qclust_plugin.search.request.aggregations import Aggregation, take_aggregations
 from qclust_plugin.search.request.queries import Json
@@ -61,9 +61,8 @@ class Request:
     def send(self, endpoint: str, body: bytes, work: Callable[[], T], without: tuple[str, ...] = ()) -> tuple[Reply, T]:
         """Send the caller's search, and do `work` while the engine is at it. The slower sample goes out first."""
         call = self.call
-        formats = [call.params.get("format", ""), call.headers.get("accept", ""), call.headers.get("content-type", "")]
-        if other := re.search("yaml|cbor|smile", " ".join(formats), re.I):
-            raise InputError(f"Clusters come only as JSON, not as [{other[0]}]. Ask for application/json.")
+        if other := call.other_format():
+            raise InputError(f"Clusters come only as JSON, not as [{other}]. Ask for application/json.")
         params = {name: value for name, value in call.params.items() if name not in OUR_PARAMS + without}
         headers = {} if call.body() else {"content-type": self.engine.media_type}
         target = url(self.indices, endpoint, params)
@@ -76,12 +75,8 @@ class Request:
         return int((time.monotonic() - self._start) * 1000)
 
     def finish(self, reply: Reply, result: Json, searches: list[Facets]) -> Reply:
-        params = self.call.params
-        body = msgspec.json.encode(filter_path(result, params["filter_path"]) if "filter_path" in params else result)
-        if params.get("pretty", "false") != "false":
-            body = msgspec.json.format(body) + b"\n"
         warnings = {("Warning", f'299 qclust "{facets.warning}"') for facets in searches if facets.warning}
-        return replace(reply, headers=[*reply.headers, *warnings], body=body)
+        return replace(reply, headers=[*reply.headers, *warnings], body=rendered(result, self.call.params))
 
 
 def _search(request: Request, body: bytes) -> Reply | None:
@@ -176,7 +171,7 @@ def _result(reply: Reply) -> Json | None:
     """The reply to the caller's own search, or None if it must go back as it is."""
     try:
         return decoded(reply.body, dict[str, msgspec.Raw]) if reply.status == 200 else None
-    except (ValueError, RecursionError):
+    except HttpError:
         return None  # the hits matter most
 
 

@@ -62,6 +62,17 @@ def test_ticked_hits_are_filed_and_a_folder_can_be_deleted(explorer, sidecar, in
     expect(folders).to_have_count(0)
 
 
+def test_hits_filed_from_a_filtered_alias_bring_only_its_texts(explorer, engine, sidecar, index, profile):
+    alias = f"{index}-cats"
+    engine.request("PUT", f"/{index}/_alias/{alias}", {"filter": {"term": {"topic": "cat"}}})
+    explorer.open(index=alias).hits.first.get_by_role("checkbox").check()
+    explorer.click("File 1 hit…")
+    file_into(explorer, "kept", profile)
+    export = sidecar.request("GET", f"/_qclust/profiles/{profile}/_export").json()
+    assert sorted(int(address["_id"]) for address in export["addresses"]) == list(range(1, 90, 3))
+    engine.request("DELETE", f"/{index}/_alias/{alias}")
+
+
 def test_on_a_phone_the_folders_leave_room_for_the_hits(new_explorer, sidecar, index, profile):
     for number in range(8):
         filing = {"folder": f"Shelf {number}", "docs": [{"_index": index, "_id": str(number)}]}

@@ -1,11 +1,12 @@
 """Filing what an index already holds."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pytest
 
-from qclust_index.profiles import apply
-from qclust_index.profiles.engine import Engine
 from support.filing import CAR, CAT, Profile, ok
-from support.variants import field_types, index_setting, stand_in
+from support.searching import search
+from support.variants import before, field_types, index_setting, stand_in
 
 
 def test_sources_versions_and_routing_stay_and_pipelines_dont_run(taught, engine, make_index):
@@ -33,7 +34,7 @@ def test_edits_and_deletes_during_a_scan_win_and_a_rerun_finishes(taught, engine
     taught.post("bind", index=index)
     cursor = taught.post("apply", index=index, size=4)["cursor"]
     ok(engine.request("PUT", f"/{index}/_doc/4", {"text": CAT}))
-    ok(engine.request("PUT", f"/{index}/_doc/5?version=1&version_type=external_gte", {"text": CAT}))
+    ok(engine.request("PUT", f"/{index}/_doc/5?version=2&version_type=external_gte", {"text": CAT}))
     ok(engine.request("PUT", f"/{index}/_settings", {"gc_deletes": "0s"}))  # as if the scan took long
     ok(engine.request("DELETE", f"/{index}/_doc/6?refresh"))
     batch = taught.post("apply", index=index, cursor=cursor)  # and then it is interrupted
@@ -44,19 +45,57 @@ def test_edits_and_deletes_during_a_scan_win_and_a_rerun_finishes(taught, engine
     assert engine.request("GET", f"/{index}/_doc/6").status == 404
 
 
-def test_edits_and_deletes_just_before_the_write_win(engine, make_index):
-    index, real = make_index([{"text": CAR}] * 3), Engine.at(engine.url)
+def test_edits_and_deletes_just_before_the_write_win(taught, engine, double, doubled, make_index):
+    def race():
+        ok(engine.request("PUT", f"/{index}/_doc/0", {"text": CAT}))
+        ok(engine.request("DELETE", f"/{index}/_doc/1"))
 
-    def racing(method, target, body):
-        if target.startswith("/_bulk"):
-            ok(engine.request("PUT", f"/{index}/_doc/0", {"text": CAT}))
-            ok(engine.request("DELETE", f"/{index}/_doc/1"))
-        return real.send(method, target, body)
-
-    progress = apply.step(Engine(racing), index, apply.start(real, index, 10, 0, 1), lambda writes: [b"{}"] * 3)
-    assert (progress.updated, progress.skipped, progress.failures) == (1, 2, [])
+    index = make_index([{"text": CAR}] * 3)
+    taught.post("bind", index=index)
+    double.variants.append(before("_bulk", index, race))
+    assert Profile(doubled, taught.name).apply(index) == {"updated": 1, "unchanged": 0, "skipped": 2}
     found = [engine.request("GET", f"/{index}/_doc/{n}").json().get("_source") for n in range(3)]
-    assert found == [{"text": CAT}, None, {}]
+    assert found == [{"text": CAT}, None, {"text": CAR, "qclust": {taught.name: ["garage"]}}]
+
+
+def test_two_runs_on_one_index_both_take_effect(taught, corpus, engine, double, doubled, make_index):
+    """The second starts, on another sidecar, when the first has had its last look and is about to write."""
+    index, other = make_index([{"text": CAR}] * 5), Profile(taught.sidecar).taught(corpus)
+    for profile in taught, other:
+        profile.post("bind", index=index)
+    with ThreadPoolExecutor(1) as pool:
+        second = []
+
+        def start_second():
+            second.append(pool.submit(other.apply, index))
+            wait(second, 3)  # it ends by then only if it doesn't wait for the first
+
+        double.variants.append(before("_bulk", index, start_second))
+        first = Profile(doubled, taught.name).apply(index)
+    assert first == second[0].result() == {"updated": 5, "unchanged": 0, "skipped": 0}
+    for hit in search(engine, index, version=True)["hits"]["hits"]:
+        assert (hit["_source"]["qclust"], hit["_version"]) == ({taught.name: ["garage"], other.name: ["garage"]}, 1)
+
+
+def test_a_run_stops_when_it_sees_a_writer_reuse_a_version(taught, engine, make_index):
+    index = make_index([{"text": CAR}] * 4)
+    taught.post("bind", index=index)
+    cursor = taught.post("apply", index=index, size=2)["cursor"]
+    ok(engine.request("PUT", f"/{index}/_doc/2?version=1&version_type=external_gte", {"text": CAT}))
+    status, reason = taught.refusal("apply", index=index, cursor=cursor)
+    assert status == 409 and "external_gte" in reason
+    assert [taught.folders_of(engine, index, n) for n in (2, 3)] == [None, None]
+    assert taught.apply(index)["updated"] == 2
+
+
+def test_a_source_that_is_not_strict_json_is_left_as_it_is(taught, engine, make_index):
+    index = make_index([{"text": CAR}])
+    odd = [b'{"text": "%b \\ud83d"}' % CAR.encode(), b'{"text": "%b" /* a comment */}' % CAR.encode()]
+    for n, source in enumerate(odd):
+        ok(engine.request("PUT", f"/{index}/_doc/odd{n}", source))
+    taught.post("bind", index=index)
+    assert taught.apply(index) == {"updated": 1, "unchanged": 0, "skipped": 2}
+    assert [engine.request("GET", f"/{index}/_source/odd{n}").body for n in range(2)] == odd
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ def test_from_a_first_filing_to_a_filed_index(profile, engine, make_index, tmp_p
     assert run(url, "file", name, "[bold]cars", index, 0, 3, 6, 9, 12) == "Filed 5.\n"
     assert run(url, "file", name, "cats", index, "--filter", '{"terms": {"n": [1, 4, 7, 10]}}') == "Filed 4.\n"
     assert run(url, "unfile", name, index, 12) == "Unfiled 1.\n"
+    assert run(url, "resample", name, index) == run(url, "resample", name) == "The sample now holds 82 documents.\n"
     assert run(url, "move-folder", name, "cats", "nature/cats") == "Moved 4.\n"
     run(url, "threshold", name, 0.4)
     assert "will see this profile's folder names" in run(url, "bind", name, index)

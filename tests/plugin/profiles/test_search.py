@@ -1,7 +1,7 @@
 """Searching with a profile."""
 
 import qclust
-from support.filing import CAR, CAT, DOCS, Profile, counter, ok
+from support.filing import DOCS, Profile, counter, ok
 from support.searching import JAGUAR, every_bucket, refusal, selected, tree
 
 LEARNINGS = "qclust_profile_learnings_total"
@@ -74,13 +74,3 @@ def test_scope_all_carries_folders_to_every_match(taught, corpus, engine):
         assert len(selected(engine, corpus, bucket)) == bucket["doc_count"]
     for folder, topic in ("garage", "car"), ("sport", "team"):
         assert [hit["_source"]["topic"] for hit in selected(engine, corpus, folders(result)[folder])] == [topic] * 30
-
-
-def test_a_routing_says_which_of_two_documents_with_one_id_is_filed(profile, engine, make_index):
-    index = make_index(settings={"number_of_shards": 8})
-    texts = {"dealers": CAR, "zoo": CAT}
-    for routing, text in texts.items():
-        assert engine.request("PUT", f"/{index}/_doc/1?refresh&routing={routing}", {"text": text}).status == 201
-    for routing, text in texts.items():
-        profile.post("file", folder="kept", docs=[{"_index": index, "_id": "1", "_routing": routing}])
-        assert [filing["excerpt"] for filing in profile.get("/_filings")["filings"]] == [text]

@@ -6,7 +6,6 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.client import HTTPException
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +13,6 @@ import qclust
 from support.filing import CAR, CAT, DOCS, Profile, addresses, ok
 from support.http import eventually
 from support.processes import children
-from support.searching import ndjson
 
 
 def exported(count, folder=lambda n: "a"):
@@ -66,14 +64,22 @@ def test_routed_and_unrefreshed_documents_can_be_filed(profile, engine, make_ind
     assert [each["_routing"] for each in profile.get("/_filings")["filings"]] == ["y", "x"]
 
 
+def test_half_a_surrogate_pair_stops_neither_a_filing_nor_its_sample(profile, engine, make_index):
+    index = make_index([{"text": CAR}])
+    for doc_id in "filed", "sampled":
+        ok(engine.request("PUT", f"/{index}/_doc/{doc_id}?refresh", b'{"text": "A cat and half an emoji \\ud83d"}'))
+    assert profile.file("a", index, 0, "filed") == 2
+    assert profile.get("/_export")["docs"][1:] == [{"text": "A cat and half an emoji \ufffd"}] * 2
+
+
 def test_unfiling_erasing_and_deleting_leave_no_text(filing_sidecar, engine, make_index, profile_index):
-    index = make_index([{"text": f"{CAR} {word}"} for word in ("aardvark", "baboon", "coyote")])
+    index = make_index([{"text": f"{CAR} {word}"} for word in ("aardvark", "baboon", "coyote", "dingo")])
     one, two = Profile(filing_sidecar), Profile(filing_sidecar)
 
     def copies(word):
         return engine.request("GET", f"/{profile_index}/_search?q=index:{index}").body.count(word)
 
-    one.file("a", index, 0, 1)
+    one.file("a", index, 0, 1, 3)
     two.file("a", index, 0)
     one.post("unfile", docs=addresses(index, 0))
     one.file("b", index, 1)
@@ -144,23 +150,6 @@ def test_a_full_profile_takes_no_new_filing_but_moves_its_own(profile, corpus):
     assert profile.file("c", corpus, 0) == 1
     assert profile.get()["filings"] == 10_000
     ok(profile.request("DELETE"))
-
-
-def test_format_1_opens_and_a_later_one_is_refused(taught, engine, profile_index):
-    stored = json.loads(Path(__file__).with_name("format_1.json").read_text())
-    lines = [line for key, source in stored.items() for line in ({"index": {"_id": key}}, source)]
-    ok(engine.request("POST", f"/{profile_index}/_bulk?refresh", ndjson(*lines)))
-    old = Profile(taught.sidecar, "format-1")
-    assert old.places() == {"0": "garage", "1": "nature/big cats"}
-    assert old.get()["threshold"] == {"metric": "qgram", "threshold": 0.4}
-    assert qclust.Profile.from_bytes(old.request("GET", "/_export").body).classify([CAT]) == ["nature/big cats"]
-    assert old.post("unfile", docs=addresses("news", 0)) == {"unfiled": 1}
-
-    ok(engine.request("PUT", f"/{profile_index}/_doc/later?refresh", lines[1] | {"format": 2}))
-    assert old.refusal("delete_folder", folder="nature") == (
-        409,
-        "The profile has format 2, and this qclust reads format 1. Upgrade qclust.",
-    )
 
 
 def test_two_sidecars_lose_no_filing_even_if_one_is_killed(start_sidecar, index_name, corpus):

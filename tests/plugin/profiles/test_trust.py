@@ -11,7 +11,18 @@ from support.double import User, elasticsearch_double, login, password
 from support.filing import CAR, CAT, DOCS, Profile, addresses, counter, ok
 from support.searching import MAPPINGS, refusal, tree
 
-ACTIONS = ("file", "unfile", "move_folder", "delete_folder", "threshold", "import", "bind", "unbind", "apply")
+ACTIONS = (
+    "file",
+    "resample",
+    "unfile",
+    "move_folder",
+    "delete_folder",
+    "threshold",
+    "import",
+    "bind",
+    "unbind",
+    "apply",
+)
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +145,19 @@ def test_only_an_operator_erases(guarded, anns, news):
     assert guarded.request("POST", "/_qclust/profiles/_erase", body, login("ann")).status == 403
     assert ok(guarded.request("POST", "/_qclust/profiles/_erase", body, login("operator")))["erased"]
     assert "30" not in anns.places()
+    unknown = ok(
+        guarded.request("POST", "/_qclust/profiles/_erase", {"docs": addresses("other", 1)}, login("operator"))
+    )
+    assert "may not look up [other]" in unknown["notice"]
+
+
+def test_a_hit_is_not_sampled_from_if_its_aliases_cant_be_seen(guarded, engine, news):
+    shippers = Profile(guarded, headers=login("shipper"))
+    assert shippers.post("file", folder="a", docs=addresses(news, 0)) == {"filed": 1}
+    ok(shippers.request("DELETE"))
+    ok(engine.request("PUT", f"/{news}/_alias/{news}-alias"))
+    assert "No unfiled sample" in shippers.post("file", folder="a", docs=addresses(news, 0))["notice"]
+    ok(engine.request("DELETE", f"/{news}/_alias/{news}-alias"))
 
 
 def test_without_credentials_of_its_own_qclust_says_so_and_still_writes(start_sidecar, secured, news):

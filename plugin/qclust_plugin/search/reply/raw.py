@@ -9,22 +9,8 @@ from msgspec import Raw
 
 _object = msgspec.json.Decoder(dict[str, Raw])
 _array = msgspec.json.Decoder(list[Raw])
-_ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.I)  # one to keep, or a lone surrogate
-_COMMENT = re.compile(rb'("(?:[^"\\]|\\.)*+")|/\*.*?\*/|//[^\r\n]*', re.S)  # a string to keep, or a comment
 
 Pattern = tuple[str, ...]  # one entry of filter_path, split at its dots
-
-
-def decoded(data: bytes, shape: Any) -> Any:
-    """A reply of the engine's, which echoes each `_source` as it came.
-
-    Comments in one are dropped. Half a surrogate pair, as a cut emoji leaves, can be read only as U+FFFD.
-    """
-    try:
-        return msgspec.json.decode(data, type=shape)
-    except msgspec.DecodeError:
-        data = _COMMENT.sub(rb"\1", data)
-        return msgspec.json.decode(_ESCAPE.sub(lambda found: found[1] or rb"\ufffd", data), type=shape)
 
 
 def opened(value: Any) -> Any:
@@ -60,6 +46,12 @@ def matches(pattern: str, name: str) -> bool:
             return False
         position += len(part)
     return name[position:].endswith(last)
+
+
+def rendered(reply: dict[str, Any], params: dict[str, str]) -> bytes:
+    """A reply as JSON, shaped by the URL parameters `filter_path` and `pretty`."""
+    body = msgspec.json.encode(filter_path(reply, params["filter_path"]) if "filter_path" in params else reply)
+    return msgspec.json.format(body) + b"\n" if params.get("pretty", "false") != "false" else body
 
 
 def filter_path(reply: dict[str, Any], parameter: str) -> Any:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from qclust import InputError
 from qclust.errors import suggest
-from qclust_plugin.search.engine import MAX_BYTES, Engine, Refused, Search, TooLarge, read
+from qclust_index.profiles.engine import decoded
+from qclust_plugin.search.engine import MAX_BYTES, Engine, Refused, Search, TooLarge
 from qclust_plugin.search.options import AggregationOptions, IndexRules, with_defaults
 from qclust_plugin.search.request.queries import Json, sought
 from qclust_plugin.search.sampling.fields import HIGHLIGHT, STRING_TYPES, TEXT_TYPES, Fields
@@ -107,7 +108,7 @@ class Sampler:
             if "max_analyzed_offset" in refusal.reason and (respelled := _for_opensearch(fetch)) != fetch:
                 return self._ask(respelled)
             raise
-        page = read(reply, Page)
+        page = decoded(reply, Page)
         if self._yields_to_window(str(page.shards)):  # only some of the indices refused
             return self._ask(fetch)
         return Sample(self._options, self._fields, page, reply, types={})

@@ -116,7 +116,7 @@ const field = (name, value, more) =>
 function askToFile({ state, root, node }) {
   const what = picked.size
     ? { docs: [...picked.values()].map((hit) => hit.address) }
-    : { index: state.index, filter: state.scope ? { bool: { filter: [root.query, node.filter] } } : node.filter };
+    : { filter: state.scope ? { bool: { filter: [root.query, node.filter] } } : node.filter };
   const suggestion = node.folder ?? (picked.size ? "" : node.label.replaceAll("/", " "));
   const folder = field("folder", suggestion, { placeholder: "sport/hockey" });
   const choices = paths.map((path) => button(h("span.clip", {}, path), () => (folder.value = path), "folder", "chip"));
@@ -133,7 +133,9 @@ function askToFile({ state, root, node }) {
     ),
   ];
   ask(`File ${counted(picked.size || node.count, "hit")}`, content, "File", async (form) => {
-    const { filed } = await change(form.get("profile"), "_file", { folder: form.get("folder"), ...what });
+    // Hits name their concrete index, so `index` is what keeps the profile's sample inside a filtered alias.
+    const body = { folder: form.get("folder"), index: state.index, ...what };
+    const { filed } = await change(form.get("profile"), "_file", body);
     toast(`Filed ${counted(filed, "hit")} in “${form.get("folder")}”`);
   });
   folder.select();
