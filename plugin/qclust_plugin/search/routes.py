@@ -46,7 +46,7 @@ def intercept(call: Call, sidecar: Sidecar) -> Reply | None:
             return None
         raise
     if not route:
-        guard.refuse_in_body(body)
+        guard.refuse_in_body(call, body, sidecar.profiles.caller(call))
     return route(Request(call, sidecar), body) if route and may_mention(body) else None
 
 

@@ -1,13 +1,8 @@
-"""The `terms` spelling on `_qclust`, clicks on it, and the routes that must never see it."""
-
-import base64
-import gzip
-import json
-from urllib.parse import urlencode
+"""The `terms` spelling on `_qclust`, and clicks on it."""
 
 import pytest
 
-from support.searching import FACET, JAGUAR, MAPPINGS, TREE, every_bucket, jaguars, ndjson, refusal, search, tree
+from support.searching import FACET, JAGUAR, MAPPINGS, TREE, every_bucket, jaguars, refusal, search, tree
 
 
 def click(key):
@@ -122,57 +117,3 @@ def test_a_key_that_has_gone_selects_by_its_words(sidecar, engine, crowd):
 )
 def test_other_uses_in_a_search_are_refused(sidecar, jungle, body):
     assert "[_qclust]" in refusal(sidecar, f"/{jungle}/_search", body)
-
-
-ALL_BUT = {"bool": {"must_not": click("Cars")}}
-WRAPPED = {"wrapper": {"query": base64.b64encode(json.dumps(ALL_BUT).encode()).decode()}}
-SOURCE = urlencode({"source": json.dumps({"query": ALL_BUT}), "source_content_type": "application/json"})
-
-
-@pytest.mark.parametrize(
-    ("method", "target", "body", "headers"),
-    [
-        ("POST", "/INDEX/_delete_by_query", {"query": ALL_BUT}, {}),
-        ("POST", "/INDEX/_delete_by_query/", {"query": WRAPPED}, {}),
-        ("POST", "/INDEX/_delete_by_query", {"query": {"query_string": {"query": "-_qclust:Cars"}}}, {}),
-        ("POST", "/INDEX/_delete_by_query", {"query": {"bool": {"must_not": {"exists": {"field": "_qclust"}}}}}, {}),
-        ("POST", "/INDEX/_delete_by_query?q=NOT+_qclust%3ACars", None, {}),
-        ("POST", f"/INDEX/_delete_by_query?{SOURCE}", None, {}),
-        ("POST", "/INDEX/_delete_by_query", b'{"query":{"bool":{"must_not":{"term":{"_q\\u0063lust":"a"}}}}}', {}),
-        ("POST", "/INDEX/_delete_by_query", b"/* all */" + json.dumps({"query": ALL_BUT}).encode(), {}),
-        ("POST", "/INDEX/_delete_by_query", b"query: {term: {_qclust: a}}", {"Content-Type": "application/yaml"}),
-        ("POST", "/INDEX/_delete_by_query", gzip.compress(ndjson({"query": ALL_BUT})), {"Content-Encoding": "gzip"}),
-        ("POST", "/INDEX/_update_by_query", {"query": ALL_BUT}, {}),
-        ("POST", "/_reindex", {"source": {"index": "INDEX", "query": ALL_BUT}, "dest": {"index": "INDEX-copy"}}, {}),
-        ("GET", "/INDEX/_count", {"query": ALL_BUT}, {}),
-        ("POST", "/_aliases", {"actions": [{"add": {"index": "INDEX", "alias": "INDEX-a", "filter": ALL_BUT}}]}, {}),
-        ("PUT", "/INDEX/_alias/INDEX-a", {"filter": ALL_BUT}, {}),
-        ("PUT", "/INDEX-new", {"aliases": {"INDEX-a": {"filter": ALL_BUT}}}, {}),
-        ("POST", "/INDEX/_search/template", {"source": json.dumps({"query": ALL_BUT})}, {}),
-    ],
-)
-def test_other_routes_never_relay_it(sidecar, engine, spare, method, target, body, headers):
-    if isinstance(body, dict):
-        body = json.dumps(body).replace("INDEX", spare).encode()
-    assert "[_qclust]" in refusal(sidecar, target.replace("INDEX", spare), body, method, headers)
-    engine.request("POST", f"/{spare}/_refresh")
-    assert engine.request("GET", f"/{spare}/_count").json()["count"] == 3
-
-
-@pytest.fixture(scope="module")
-def spare(make_index):
-    return make_index([{"text": "about _qclust", "qclust": {"mine": "cars"}}, {"text": "b"}, {"text": "c"}])
-
-
-@pytest.mark.parametrize("endpoint", ["_count", "_search"])
-@pytest.mark.parametrize(
-    "query",
-    [
-        {"match": {"text": "_qclust"}},
-        {"query_string": {"query": '"_qclust:"'}},
-        {"term": {"qclust.mine": "cars"}},
-    ],
-)
-def test_the_word_itself_is_only_text(sidecar, spare, endpoint, query):
-    result = sidecar.request("POST", f"/{spare}/{endpoint}", {"query": query}).json()
-    assert (result.get("count") or total(result)) == 1

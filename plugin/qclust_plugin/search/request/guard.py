@@ -3,11 +3,16 @@
 Relayed as it is, a `must_not` on it would match everything, and `_delete_by_query` would delete it all.
 """
 
+from typing import Any
+
 import msgspec
 
 from qclust import InputError
+from qclust_index.errors import HttpError
+from qclust_index.profiles.engine import Engine, decoded
 from qclust_plugin.http.messages import Call
-from qclust_plugin.search.request.virtual import FIELD, in_query_string, may_mention, names_field
+from qclust_plugin.search.request.queries import as_object
+from qclust_plugin.search.request.virtual import FIELD, may_mention, names_field
 
 # Endpoints whose bodies hold queries, some of them as the filter of an alias or in a job to run later.
 ENDPOINTS = {
@@ -25,19 +30,35 @@ def holds_query(call: Call) -> bool:
 
 
 def refuse_in_url(call: Call) -> None:
-    if "q" in call.params and (in_query_string(call.params["q"]) or call.params.get("df") == FIELD):
+    query = {"query": call.params.get("q"), "default_field": call.params.get("df")}
+    if "q" in call.params and names_field({"query_string": query}):
         raise _refusal()
 
 
-def refuse_in_body(body: bytes) -> None:
+def refuse_in_body(call: Call, body: bytes, engine: Engine) -> None:
     if not may_mention(body):
         return
     try:
-        named = names_field(msgspec.json.decode(body))
-    except (ValueError, RecursionError):
-        named = FIELD.encode() in body  # the engine also reads YAML, CBOR, SMILE and JSON with comments
+        lines = body.splitlines() if "_msearch" in call.path else [body]
+        requests = [decoded(line, Any) for line in lines if line.strip()]
+        if call.path[-2:] in (["_search", "template"], ["_msearch", "template"]):
+            requests = [_rendered(engine, each) for each in requests]
+        named = names_field(requests)
+    except HttpError:
+        named = FIELD.encode() in body.replace(b"\\", b"")  # the engine also reads YAML, CBOR and SMILE
     if named:
         raise _refusal()
+
+
+def _rendered(engine: Engine, request: Any) -> Any:
+    """The search that a template makes. Only the engine can tell whether a parameter becomes a field or a value."""
+    template = {key: value for key, value in as_object(request).items() if key in ("id", "source", "params")}
+    if not (template and may_mention(msgspec.json.encode(template))):
+        return None
+    try:
+        return engine.json("POST", "/_render/template", template)
+    except HttpError:
+        return {"template": template}
 
 
 def _refusal() -> InputError:

@@ -4,19 +4,22 @@ To the engine it's an unmapped field that matches nothing, so a query on it must
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from qclust import InputError
-from qclust_plugin.search.request.queries import Json, as_object, listed, unwrapped
+from qclust_plugin.search.request.queries import ONE_FIELD, Json, as_object, listed, unwrapped
+from qclust_plugin.search.request.query_strings import fields_in
 
 FIELD = "_qclust"
 MAX_KEYS = 256  # in all of a search's clicks, each of which becomes a list of ids
 
-_NAME = re.compile(r"_qclust(?:\.\w+)?(?:\^[\d.]+)?")
-_IN_QUERY_STRING = re.compile(r"(?<![\w.])_qclust(?:\.\w+)?\s*:|_exists_\s*:\s*_qclust\b")
-_QUOTED = re.compile(r'\\.|"(?:[^"\\]|\\.)*+"')
-_ESCAPED_LETTER = re.compile(rb"\\u00[5-7]")
+# In {KIND: {FIELD: VALUE}}, the field is the user's own, even if it is called "field" or "script".
+_ONE_FIELD = {"term", "prefix", "wildcard", "regexp", "fuzzy", *ONE_FIELD}
+_NAMING_KEYS = ("field", "fields", "default_field")
+_NAME = re.compile(r"_qclust(?:[.^*].*)?", re.S)  # with a sub-field, a boost or a wildcard after it
+_WORD = re.compile(r"(?<![\w./-])_qclust\b")
+_MAY_SPELL_IT = re.compile(rb"\\u00[5-7]|\\\\")  # an escaped letter in JSON, or an escape in a query string
 
 
 def names_field(request: Any) -> bool:
@@ -27,19 +30,40 @@ def names_field(request: Any) -> bool:
         if isinstance(node, list):
             stack += node
         for key, value in as_object(node).items():
-            names = [key, *listed(value)] if key in ("field", "fields", "default_field") else [key]
-            if (
-                any(isinstance(name, str) and _NAME.fullmatch(name) for name in names)
-                or (key == "query_string" and in_query_string(as_object(value).get("query")))
-                or (key == "source" and isinstance(value, str) and FIELD in value)  # a template or a script
-            ):
+            if any(map(is_field, _names(key, value))) or any(map(has_word, _code(key, value))):
                 return True
-            stack.append(unwrapped(value) or value if key == "wrapper" else value)
+            if key in _ONE_FIELD:
+                stack += as_object(value).values()
+            else:
+                stack.append(unwrapped(value) or value if key == "wrapper" else value)
     return False
 
 
-def in_query_string(text: Any) -> bool:
-    return isinstance(text, str) and FIELD in text and bool(_IN_QUERY_STRING.search(_QUOTED.sub(" ", text)))
+def is_field(name: Any) -> bool:
+    return isinstance(name, str) and bool(_NAME.fullmatch(name))
+
+
+def has_word(text: Any) -> bool:
+    """Whether `_qclust` is a word of a text that qclust can't parse, and so may be a field there."""
+    return isinstance(text, str) and bool(_WORD.search(text))
+
+
+def _names(key: str, value: Any) -> Iterator[Any]:
+    """What one member of an object may use as the name of a field."""
+    yield key
+    if key in _ONE_FIELD:
+        yield from as_object(value)
+    elif key in _NAMING_KEYS:
+        yield from listed(value)
+    elif key in ("query_string", "kql") and isinstance(query := as_object(value).get("query"), str):
+        yield from fields_in(query, value.get("default_field"))
+
+
+def _code(key: str, value: Any) -> list[Any]:
+    """The texts in one member of an object that a script or a template is made from."""
+    if key in ("script", "template"):
+        return [value, *map(as_object(value).get, ("source", "inline"))]
+    return [leaf for each in as_object(value).values() for leaf in listed(each)] if key == "params" else []
 
 
 def require_only_clicks(search: Any) -> None:
@@ -101,5 +125,5 @@ def _clicked(query: Json) -> list[str] | None:
 
 
 def may_mention(body: bytes) -> bool:
-    """Clears nearly every request unparsed. JSON may escape a letter, and a `wrapper` query hides them all."""
-    return b"qclust" in body or b'"wrapper"' in body or (b"\\u00" in body and bool(_ESCAPED_LETTER.search(body)))
+    """False for nearly every request, without parsing it. Escapes can hide the name, and so can a `wrapper` query."""
+    return b"qclust" in body or b'"wrapper"' in body or bool(_MAY_SPELL_IT.search(body))
