@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 
 from bench.mutations import INDEX, Request, spoiled
 from bench.sidecars import Endpoint, RunningSidecar, family, megabytes, running_sidecar, wait_until_ready
-from qclust_index.local_engine import local_engine
+from qclust_index.demo.local_engine import local_engine
 
 CLIENTS = 6
 HANG_SECONDS, SILENCE_SECONDS = 30, 8

@@ -16,7 +16,7 @@ from bench.data import read, tool
 from bench.folders import SEEDS, best_cluster_f
 from bench.sidecars import running_sidecar
 from qclust.profiles import ancestry
-from qclust_index.profiles.engine import Engine
+from qclust_index.engine import Engine
 
 
 @contextmanager

@@ -22,10 +22,10 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from bench.sidecars import Endpoint, RunningSidecar, children, family, megabytes, running_sidecar, wait_until_ready
-from qclust_index import corpus
 from qclust_index.address import free_ports
 from qclust_index.client import connect
-from qclust_index.local_engine import VERSION, cache_folder, local_engine
+from qclust_index.demo import corpus
+from qclust_index.demo.local_engine import VERSION, cache_folder, local_engine
 
 CLIENTS, DOCS_PER_BULK = 64, 5
 MIX = ["search"] * 3 + ["cluster", "bulk"]

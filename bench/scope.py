@@ -19,7 +19,7 @@ from elasticsearch import Elasticsearch, helpers
 from bench.data import read
 from qclust_index.address import free_ports
 from qclust_index.client import connect
-from qclust_index.local_engine import VERSION, local_engine
+from qclust_index.demo.local_engine import VERSION, local_engine
 
 TOPICS = {"sample_size": 1_000}
 LOGS = {"sample_size": 500, "metric": "qgram", "mask_digits": True}

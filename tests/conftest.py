@@ -9,7 +9,7 @@ from itertools import count
 import pytest
 
 from qclust_index.address import engine_url
-from qclust_index.local_engine import VERSION, local_engine
+from qclust_index.demo.local_engine import VERSION, local_engine
 from support.double import elasticsearch_double
 from support.http import Endpoint
 from support.sidecar import running_sidecar

@@ -15,11 +15,11 @@ from qclust_plugin import metrics, search
 from qclust_plugin.api.routes import create_api
 from qclust_plugin.clusterer import Clusterer
 from qclust_plugin.errors import bad_request, trace
+from qclust_plugin.filing import writes
+from qclust_plugin.filing.service import Profiles
 from qclust_plugin.http import cors
 from qclust_plugin.http.messages import Call, Reply
 from qclust_plugin.http.upstream import Upstream
-from qclust_plugin.profiles import writes
-from qclust_plugin.profiles.service import Profiles
 from qclust_plugin.settings import Settings
 from qclust_plugin.sidecar import Sidecar
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from qclust_plugin.clusterer import Clusterer
+from qclust_plugin.filing.service import Profiles
 from qclust_plugin.http.upstream import Upstream
-from qclust_plugin.profiles.service import Profiles
 from qclust_plugin.settings import Settings
 
 

@@ -17,8 +17,8 @@ from pathlib import Path
 
 import pytest
 
-from qclust_index import corpus
 from qclust_index.client import connect
+from qclust_index.demo import corpus
 from support.searching import MAPPINGS, jaguars
 
 ROOT = Path(__file__).parents[2]

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from qclust import Options, Tree
-from qclust_index.profiles.apply import Progress
-from qclust_index.profiles.entries import Export, Threshold
+from qclust_index.filing.apply import Progress
+from qclust_index.filing.entries import Export, Threshold
+from qclust_plugin.api import bodies
 from qclust_plugin.explorer import transfers
-from qclust_plugin.profiles import bodies
 from qclust_plugin.search.options import AggregationOptions
 
 Json = dict[str, Any]

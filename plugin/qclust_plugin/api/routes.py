@@ -11,13 +11,13 @@ import qclust
 from qclust_index.errors import HttpError
 from qclust_plugin import metrics
 from qclust_plugin.api import openapi
-from qclust_plugin.api.views import current_call, json_response
+from qclust_plugin.api.profiles import profile_routes
 from qclust_plugin.clusterer import MAX_DOCS
 from qclust_plugin.errors import EngineError, bad_request
 from qclust_plugin.explorer.routes import explorer_routes
+from qclust_plugin.filing.models import Model
 from qclust_plugin.http.messages import parse_json
-from qclust_plugin.profiles.models import Model
-from qclust_plugin.profiles.routes import profile_routes
+from qclust_plugin.http.views import current_call, json_response
 from qclust_plugin.sidecar import Sidecar
 
 HEALTH_SECONDS = 3

@@ -16,10 +16,10 @@ from rich.console import Console
 from rich.tree import Tree
 
 from qclust import InputError
-from qclust_index import corpus
 from qclust_index.address import DEFAULT_URL
 from qclust_index.client import connect
-from qclust_index.local_engine import local_engine
+from qclust_index.demo import corpus
+from qclust_index.demo.local_engine import local_engine
 from qclust_plugin.cli.render import heading, line
 from qclust_plugin.cli.serve import flags, read_settings
 from qclust_plugin.server import check_address

@@ -14,9 +14,9 @@ from rich.tree import Tree
 
 from qclust import InputError
 from qclust.options import Metric
+from qclust_index.engine import Engine, Json
 from qclust_index.errors import HttpError
-from qclust_index.profiles.engine import Engine, Json
-from qclust_index.profiles.entries import check_name
+from qclust_index.filing.entries import check_name
 from qclust_plugin.cli.flags import write_file
 from qclust_plugin.cli.render import heading, line, printable
 

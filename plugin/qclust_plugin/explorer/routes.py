@@ -4,8 +4,8 @@ from pathlib import Path
 
 from flask import Blueprint, Response, request, send_from_directory
 
-from qclust_plugin.api.views import current_call, json_response
 from qclust_plugin.explorer import transfers
+from qclust_plugin.http.views import current_call, json_response
 from qclust_plugin.sidecar import Sidecar
 
 STATIC = Path(__file__).with_name("static")

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 import qclust
-from qclust_index.profiles.engine import decoded
-from qclust_plugin.profiles.models import Model
-from qclust_plugin.search import scope
+from qclust_index.engine import decoded
+from qclust_index.queries import rules as scope
+from qclust_plugin.filing.models import Model
 from qclust_plugin.search.options import DEFAULT_SAMPLE_SIZE, AggregationOptions
 from qclust_plugin.search.request.queries import Json, all_of, any_of, none_of
+from qclust_plugin.search.sampling.documents import Hit, Page, documents
 from qclust_plugin.search.sampling.fields import Fields
-from qclust_plugin.search.sampling.hits import Hit, Page, documents
 
 SEPARATOR = " > "
 OTHER = ""  # stands for `other` among the keys, since no label is empty

@@ -6,14 +6,14 @@ import msgspec
 from msgspec.structs import replace
 
 from qclust_plugin.search.buckets import OTHER, SEPARATOR, Selection, walk
-from qclust_plugin.search.engine import Engine, Search
-from qclust_plugin.search.outcome import Counts, Outcome, cluster_search, count, counted
-from qclust_plugin.search.reply.shapes import as_terms, as_tree, terms_buckets
+from qclust_plugin.search.clustering import Counts, Outcome, cluster_search, count, counted
+from qclust_plugin.search.reply import as_terms, as_tree, terms_buckets
 from qclust_plugin.search.request.aggregations import Aggregation, Terms
 from qclust_plugin.search.request.queries import SELECTING, Json, any_of, none_of
 from qclust_plugin.search.request.virtual import FIELD, names_field, replace_clicks, require_only_clicks, without_clicks
 from qclust_plugin.search.sampling.fields import HIGHLIGHT
 from qclust_plugin.search.sampling.matches import normalized
+from qclust_plugin.search.session import Engine, Search
 
 Answer = tuple[list[str], Json]  # a path in the reply, and the aggregation's result that goes there
 

@@ -12,7 +12,7 @@ from msgspec import Meta
 from qclust import InputError, Options
 from qclust.options import Name
 from qclust_plugin.clusterer import MAX_DOCS
-from qclust_plugin.search.reply.raw import matches
+from qclust_plugin.http.raw_json import matches
 from qclust_plugin.search.request.queries import Json
 
 DEFAULT_SAMPLE_SIZE = 200

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from qclust_plugin.search.buckets import Buckets
-from qclust_plugin.search.sampling.hits import Hit
+from qclust_plugin.search.sampling.documents import Hit
 
 MAX_HITS = 20_000  # in all the trees kept
 MAX_TREES = 100

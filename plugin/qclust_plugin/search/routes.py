@@ -9,18 +9,18 @@ from typing import TypeVar
 import msgspec
 
 from qclust import InputError
+from qclust_index.engine import decoded
 from qclust_index.errors import HttpError
-from qclust_index.profiles.engine import decoded
 from qclust_plugin.errors import bad_request
 from qclust_plugin.http.messages import Call, Reply, parse_json
+from qclust_plugin.http.raw_json import open_at, opened, rendered
 from qclust_plugin.http.upstream import Deferred
-from qclust_plugin.search.engine import Engine, Search, url
 from qclust_plugin.search.facets import Answer, Facets
-from qclust_plugin.search.reply.raw import open_at, opened, rendered
 from qclust_plugin.search.request import guard, msearch
 from qclust_plugin.search.request.aggregations import Aggregation, take_aggregations
 from qclust_plugin.search.request.queries import Json
 from qclust_plugin.search.request.virtual import FIELD, may_mention, names_field
+from qclust_plugin.search.session import Engine, Search, url
 from qclust_plugin.sidecar import Sidecar
 
 T = TypeVar("T")

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from qclust import InputError
+from qclust_index.engine import Engine, decoded
 from qclust_index.errors import HttpError
-from qclust_index.profiles.engine import Engine, decoded
 from qclust_plugin.http.messages import Call
 from qclust_plugin.search.request.queries import as_object
 from qclust_plugin.search.request.virtual import FIELD, may_mention, names_field

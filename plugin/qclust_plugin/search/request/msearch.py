@@ -6,8 +6,8 @@ import msgspec
 
 from qclust import InputError
 from qclust_plugin.http.messages import parse_json
-from qclust_plugin.search.engine import Search
 from qclust_plugin.search.request.queries import Json, listed
+from qclust_plugin.search.session import Search
 
 Item = tuple[bytes, bytes]  # a header line and a body line
 

@@ -6,10 +6,10 @@ from typing import Any, Self
 import msgspec
 
 from qclust import InputError
-from qclust_plugin.search.engine import Search
+from qclust_plugin.http.raw_json import matches
 from qclust_plugin.search.options import AggregationOptions, IndexRules
-from qclust_plugin.search.reply.raw import matches
 from qclust_plugin.search.request.queries import Json, as_object, listed
+from qclust_plugin.search.session import Search
 
 HIGHLIGHT = "highlight."
 PASSAGES = {"number_of_fragments": 4, "fragment_size": 160, "no_match_size": 320, "require_field_match": False}

@@ -4,8 +4,8 @@ import zlib
 from typing import Any
 
 from qclust import InputError
-from qclust_plugin.search.engine import SEARCH_PARAMS, Search
 from qclust_plugin.search.request.queries import SELECTING, Json, all_of, as_object, listed, ranks, sought
+from qclust_plugin.search.session import SEARCH_PARAMS, Search
 
 # Beside the query, the parts of a body that bear on which documents match, or on their scores.
 SETTING = (

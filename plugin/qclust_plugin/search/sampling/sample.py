@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from qclust import InputError
 from qclust.errors import suggest
-from qclust_index.profiles.engine import decoded
-from qclust_plugin.search.engine import MAX_BYTES, Engine, Refused, Search, TooLarge
+from qclust_index.engine import decoded
 from qclust_plugin.search.options import AggregationOptions, IndexRules, with_defaults
 from qclust_plugin.search.request.queries import Json, sought
+from qclust_plugin.search.sampling.documents import Page, absent_fields
 from qclust_plugin.search.sampling.fields import HIGHLIGHT, STRING_TYPES, TEXT_TYPES, Fields
-from qclust_plugin.search.sampling.hits import Page, absent_fields
 from qclust_plugin.search.sampling.matches import sampling
+from qclust_plugin.search.session import MAX_BYTES, Engine, Refused, Search, TooLarge
 
 BYTES_PER_HIT = 64 << 10
 MIN_BYTES = 8 << 20

@@ -1,0 +1,63 @@
+"""Who a caller is, which only the engine can say, and the engine as that caller may use it."""
+
+from typing import Any
+
+import msgspec
+
+from qclust_index.engine import JSON_HEADERS, Engine
+from qclust_index.errors import HttpError
+from qclust_plugin.http.messages import Call
+from qclust_plugin.http.upstream import Upstream
+
+ANONYMOUS = "anonymous"
+MAX_REPLY_MB = 64
+
+
+class Unauthenticated(HttpError):
+    """The engine's 401. Its challenges make a browser ask for a password."""
+
+    challenges: list[tuple[str, str]]
+
+
+def as_caller(call: Call, upstream: Upstream) -> Engine:
+    def send(method: str, target: str, body: bytes) -> tuple[int, bytes]:
+        reply = bytearray()
+        with upstream.start(call, method, target, body, JSON_HEADERS) as exchange:
+            status, headers = exchange.head()
+            for block in exchange:
+                reply += block
+                if len(reply) > MAX_REPLY_MB << 20:
+                    reason = f"These documents are over {MAX_REPLY_MB} MB together. Take fewer at a time."
+                    raise HttpError(413, "content_too_long_exception", reason)
+        if status == 401:
+            refusal = Unauthenticated.from_reply(status, bytes(reply))
+            refusal.challenges = [header for header in headers if header[0].lower() == "www-authenticate"]
+            raise refusal
+        return status, bytes(reply)
+
+    return Engine(send)
+
+
+def owner(caller: Engine) -> str:
+    """The name under which the caller's profiles are kept. Security is off only if the engine says that it is."""
+    for target, parts in ("/_security/_authenticate", _elasticsearch), ("/_plugins/_security/authinfo", _opensearch):
+        status, reply = caller.send("GET", target, b"")
+        if status == 400 and b"no handler found" in reply:
+            continue
+        try:
+            return msgspec.json.encode(parts(msgspec.json.decode(reply))).decode()
+        except (ValueError, LookupError, TypeError):
+            reason = f"Profiles belong to a user, and the engine didn't say who you are: {target} gave a {status}."
+            raise HttpError(status if status >= 500 else 403, "unidentified_caller_exception", reason) from None
+    return ANONYMOUS
+
+
+def _elasticsearch(user: Any) -> list[str]:
+    # A key may have fewer rights than its owner, so it must not reach the text that the owner has filed.
+    if "api_key" in user and user["lookup_realm"] == user["authentication_realm"]:
+        return ["api key", user["api_key"]["id"], user["username"]]
+    return [user["lookup_realm"]["type"], user["lookup_realm"]["name"], user["username"]]
+
+
+def _opensearch(user: Any) -> list[str]:
+    return ["opensearch", user["user_name"]]

@@ -1,0 +1,137 @@
+"""Reading users' documents, always with the rights of the user who asks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+import msgspec
+from msgspec import Raw, field
+
+from qclust import InputError
+from qclust.profiles import Profile
+from qclust_index.engine import Engine, Json, decoded, path, require_whole
+from qclust_index.errors import HttpError
+from qclust_index.filing.entries import MAX_FILINGS, Address, Entry, check_size, cut
+
+SAMPLE_SIZES = (1_000, 100, 10)  # the later ones are for indices of huge documents, or with a small result window
+SAME_COPIES = "preference=qclust"  # sends each request to the same copy of a shard
+
+
+class Hit(msgspec.Struct, kw_only=True):
+    index: str = field(name="_index")
+    id: str = field(name="_id")
+    routing: str | None = field(name="_routing", default=None)
+    source: Raw = field(name="_source", default=Raw())
+    version: int | None = field(name="_version", default=None)
+    seq_no: int | None = field(name="_seq_no", default=None)
+    primary_term: int | None = field(name="_primary_term", default=None)
+    sort: Raw = Raw()
+
+
+class Hits(msgspec.Struct):
+    hits: list[Hit]
+    total: Json = {}
+
+
+class Page(msgspec.Struct):
+    hits: Hits
+    shards: Json = field(name="_shards", default={})
+    scroll_id: str | None = field(name="_scroll_id", default=None)
+
+
+class Found(msgspec.Struct):
+    docs: list[Hit]
+
+
+def search(engine: Engine, target: str, body: Json) -> Page:
+    page = decoded(engine.raw("POST", target, body), Page)
+    require_whole(page.shards)
+    return page
+
+
+def current(engine: Engine, docs: Sequence[Hit]) -> list[Hit]:
+    """The documents as they are now, refreshed or not. Each source is exactly what was written, or else empty."""
+    reply, position = engine.raw("POST", "/_mget", _to_get(docs)), 0
+    hits = decoded(reply, Found).docs
+    for hit in hits:
+        if (found := reply.find(bytes(hit.source), position)) < 0:  # it had to be repaired to be read
+            hit.source = Raw()
+        position = max(found, position)
+    return hits
+
+
+def matching(engine: Engine, index: str, query: Json) -> list[Hit]:
+    """All that a query matches, if a profile can hold that many."""
+    target, body = f"{path(index)}/_search?{SAME_COPIES}", {"query": {"bool": {"filter": query}}}
+    total = search(engine, target, body | {"size": 0, "track_total_hits": MAX_FILINGS + 1}).hits.total["value"]
+    check_size(total)
+    return search(engine, target, body | {"size": total}).hits.hits if total else []
+
+
+def named(engine: Engine, through: str, docs: Sequence[Address]) -> list[Hit]:
+    """These documents, which have the same `_index`, read through a name. Raises a 404 if one is missing.
+
+    They are searched for, because a get would ignore the filter of an alias.
+    """
+    query: Json = {"ids": {"values": [doc.id for doc in docs]}}
+    if through != docs[0].index:
+        query = {"bool": {"filter": [query, {"term": {"_index": docs[0].index}}]}}
+
+    def find() -> dict[Address, list[Hit]]:
+        by_id = defaultdict(list)
+        for hit in matching(engine, through, query):
+            by_id[hit.id].append(hit)
+        return {doc: doc.among(by_id[doc.id]) for doc in docs}
+
+    found = find()
+    if missing := [doc for doc in docs if not found[doc]]:
+        # They may be too new for a search to see. A get can refresh their shards, with no right but to read.
+        with suppress(HttpError):
+            engine.raw("POST", f"/_mget?_source=false&refresh=true&realtime=false&{SAME_COPIES}", _to_get(missing))
+        found = find()
+    for doc in docs:
+        if not found[doc]:
+            reason = f"[{through}] has no document [{doc.id}] that you may read. Nothing was filed."
+            raise HttpError(404, "document_missing_exception", reason)
+    return [hit for hits in found.values() for hit in hits]
+
+
+def sample(engine: Engine, index: str) -> list[Hit]:
+    """Documents drawn at random, from which a profile learns what is ordinary in an index."""
+    query = {"function_score": {"random_score": {"seed": 1, "field": "_seq_no"}}}
+    for size in SAMPLE_SIZES:
+        try:
+            page = search(engine, f"{path(index)}/_search", {"size": size, "query": query})
+            return [hit for hit in page.hits.hits if hit.source]
+        except HttpError as error:
+            if error.status not in (400, 413):
+                raise
+    return []
+
+
+def as_entries(hits: list[Hit], folder: str | None, names: set[str]) -> list[Entry]:
+    """The text that a profile keeps of each hit. `names` are those through which the hits were read."""
+    if not all(hit.source for hit in hits):
+        raise InputError("A profile learns from [_source], and this index has it turned off.")
+    return [
+        Entry(
+            index=hit.index,
+            id=hit.id,
+            routing=hit.routing,
+            names=tuple(sorted(names - {hit.index})),
+            folder=folder,
+            text=_text(hit.source),
+        )
+        for hit in hits
+    ]
+
+
+def _to_get(docs: Sequence[Address | Hit]) -> Json:
+    return {"docs": [{"_index": d.index, "_id": d.id} | ({"routing": d.routing} if d.routing else {}) for d in docs]}
+
+
+def _text(source: Raw) -> dict[str, str]:
+    try:
+        return cut(Profile.read(msgspec.json.decode(source)))
+    except (ValueError, RecursionError):  # the engine keeps some JSON that we can't hold, such as 1e999
+        return {}

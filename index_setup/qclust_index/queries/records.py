@@ -1,0 +1,159 @@
+"""A group of records' query: the words that its members share, and none of a few that mark its lookalikes."""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import cache
+from os.path import commonprefix
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from qclust import Options
+from qclust.text.languages import kinds_of, may_stop
+from qclust_index.queries.targets import Target
+from qclust_index.queries.vocabulary import Rule, Term, Vocabulary, chunks_in, words_in
+from qclust_plugin.http.raw_json import matches
+from qclust_plugin.search.request.queries import Json
+
+SHARED = 0.9  # of the members hold a shared word. The rest have a slip in it.
+MIN_WORDS, MAX_WORDS = 3, 12
+MAX_CANDIDATES = 100
+MAX_PATTERN_WORDS, MAX_PATTERN_CHARS = 8, 200  # the engine refuses a pattern that is too complex
+
+_DIGIT = re.compile(r"\d")
+_UNSPACED = re.compile("[\u3040-\u309f\u3400-\u9fff]")
+
+
+class Condition(NamedTuple):
+    term: Term
+    holds: np.ndarray  # (documents,)
+    is_pattern: bool = False  # on a keyword, where * stands for any text
+    written: str | None = None  # the word as all members write it between spaces, which any analyzer finds again
+
+
+def record_rules(vocabulary: Vocabulary, groups: list[np.ndarray], options: Options, budget: int) -> dict[int, Rule]:
+    by_term = vocabulary.holds.tocsc()
+    steady = np.array([not (options.mask_digits and _DIGIT.search(term.text)) for term in vocabulary.terms], bool)
+    frequency, indexed = by_term.sum(axis=0), _surely_indexed(vocabulary.terms)
+
+    def condition(number: int, written: dict[Target, dict[str, str]]) -> Condition:
+        holds = np.zeros(by_term.shape[0], bool)
+        holds[by_term.indices[by_term.indptr[number] : by_term.indptr[number + 1]]] = True
+        term = vocabulary.terms[number]
+        return Condition(term, holds, written=written[term.target].get(term.text.lower()))
+
+    rules, seen = {}, set()
+    for place, members in enumerate(groups):
+        room = min(budget // (len(groups) - place), MAX_WORDS)
+        uses = vocabulary.holds[members].sum(axis=0) * steady
+        enough = max(min(math.ceil(SHARED * len(members)), uses.max(initial=0)), len(members) / 2)
+        numbers = np.flatnonzero(uses >= enough)
+        numbers = np.sort(numbers[np.argsort(frequency[numbers], kind="stable")[:MAX_CANDIDATES]])
+        written = {target: _between_spaces(column, members) for target, column in vocabulary.values.items()}
+        shared = [condition(number, written) for number in numbers.tolist()]
+        shared += _patterns(vocabulary, members, {each.term.target for each in shared}, options.mask_digits)
+        if not (required := _required(shared, members, room)):
+            continue
+        matched = np.all([each.holds for each in required], axis=0)
+        excluded: list[Condition] = []
+        while _cost(required + excluded) < room:
+            # "warning" is also in "warning: disk is full", which "disk" tells from it.
+            marks = vocabulary.holds[matched].sum(axis=0) * (steady & (uses == 0))
+            if not marks.any():
+                break
+            excluded.append(condition(int(np.lexsort((-marks, ~(indexed & (marks > 0))))[0]), written))
+            matched &= ~excluded[-1].holds
+        query = _query(required, excluded, vocabulary, members)
+        if (encoded := msgspec.json.encode(query)) not in seen:  # groups may differ only in what no query can see
+            seen.add(encoded)
+            rules[place] = Rule(query, query, matched)
+            budget -= _cost(required + excluded)
+    return rules
+
+
+def _required(shared: list[Condition], members: np.ndarray, room: int) -> list[Condition]:
+    """First the conditions that keep the most strangers out, then more words of the message, for strangers unseen."""
+    if not shared:
+        return []
+    targets = [each.term.target for each in shared]
+    message = max(targets, key=lambda target: sum(len(each.term.text) for each in shared if each.term.target == target))
+    in_message = np.array([target == message for target in targets])
+    holds = np.array([each.holds for each in shared])
+    strangers = np.ones(holds.shape[1], bool)
+    strangers[members] = False
+    complete = holds[:, members].all(axis=1)
+    # A word cut out of "size=12" is a last resort, since not every analyzer cuts there.
+    safe = np.array([bool(each.written) or not each.term.target.analyzed for each in shared])
+    safe |= (safe & in_message).sum() < 2
+    safe &= _surely_indexed([each.term for each in shared])
+    chosen: list[int] = []
+    while True:
+        kept_out = (~holds[:, strangers]).sum(axis=1) * np.where(safe, len(strangers), 1)
+        gains = kept_out + 0.5 * (safe & in_message & (complete | (len(chosen) < MIN_WORDS)))
+        gains[chosen] = 0
+        best = int(gains.argmax())
+        if not gains[best] or _cost([shared[number] for number in [*chosen, best]]) > room:
+            return [shared[number] for number in sorted(chosen)]
+        chosen.append(best)
+        strangers &= holds[best]
+
+
+def _surely_indexed(terms: list[Term]) -> np.ndarray:
+    """An analyzer may drop a stop word, which then tells no lines apart."""
+    stop_words = may_stop(np.array(kinds_of([term.text.lower() for term in terms]), int))
+    return ~(stop_words & np.array([term.target.analyzed for term in terms], bool))
+
+
+def _cost(conditions: list[Condition]) -> int:
+    """In clauses. The standard analyzer makes a word of each Chinese character."""
+    return sum(1 + bool(each.term.target.analyzed and _UNSPACED.match(each.term.text)) for each in conditions)
+
+
+def _patterns(vocabulary: Vocabulary, members: np.ndarray, done: set[Target], mask_digits: bool) -> Iterator[Condition]:
+    """For each keyword whose values differ among the members, what those have in common."""
+    for target, column in vocabulary.values.items():
+        if target.analyzed or target in done or not all(column[row] for row in members):
+            continue
+        if pattern := _pattern([column[row][0] for row in members], mask_digits):
+            fits = cache(lambda value, pattern=pattern: matches(pattern, value))
+            yield Condition(Term(target, pattern), np.array([any(map(fits, values)) for values in column]), True)
+
+
+def _pattern(values: list[str], mask_digits: bool) -> str | None:
+    """Their common start, which spares the engine a scan of every value, then their common words in order."""
+    common = commonprefix(values)[:MAX_PATTERN_CHARS]  # noqa: RUF071 (these are no paths)
+    start = re.split(r"[*\d]" if mask_digits else r"\*", common)[0]
+    parts, ends = [start], [len(start)] * len(values)
+    for word in re.findall(r"\b[^\W\d]{2,30}\b", values[0][len(start) : MAX_PATTERN_CHARS]):
+        found = [value.find(word, end) for value, end in zip(values, ends, strict=True)]
+        if min(found) >= 0 and len(parts) <= MAX_PATTERN_WORDS:
+            parts.append(word)
+            ends = [at + len(word) for at in found]
+    return "*".join(parts) + "*" if any(map(str.isalpha, "".join(parts))) else None
+
+
+def _query(required: list[Condition], excluded: list[Condition], vocabulary: Vocabulary, members: np.ndarray) -> Json:
+    clauses: list[Json] = []
+    words: dict[Target, list[str]] = {}
+    for (target, text), _, is_pattern, written in required:
+        if is_pattern:
+            clauses.append(target.reach({"wildcard": {target.name: re.sub(r"[?\\]", r"\\\g<0>", text)}}))
+        elif target.analyzed:
+            words.setdefault(target, []).append(written or text)
+        else:
+            clauses.append(Term(target, text).query())
+    for target, texts in words.items():
+        texts.sort(key=" ".join(vocabulary.values[target][members[0]]).find)  # so that they read as the line does
+        apart = target.nested and any(vocabulary.values[target][row][1:] for row in members)
+        # Together, so that the analyzer may drop a stop word. But each may be in another nested object.
+        for text in texts if apart else [" ".join(texts)]:
+            clauses.append(target.reach({"match": {target.name: {"query": text, "operator": "and"}}}))
+    return {"bool": {"filter": clauses} | ({"must_not": [each.term.query() for each in excluded]} if excluded else {})}
+
+
+def _between_spaces(column: list[list[str]], members: np.ndarray) -> dict[str, str]:
+    """The words that stand alone in every member, each with the case and punctuation that they all give it."""
+    chunks = sorted(set.intersection(*(set(chunks_in(column[row])) for row in members)))
+    return {found[0].lower(): chunk for chunk in chunks if len(found := words_in(chunk)) == 1}

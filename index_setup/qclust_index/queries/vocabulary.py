@@ -1,0 +1,114 @@
+"""The words of a sample as the engine is likely to have indexed them.
+
+A reader may not ask for a field's analyzer. So words are split where the standard analyzer splits them, and go back to
+the engine as text, which it analyzes as it did the documents.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+import regex
+from scipy.sparse import csr_array, hstack
+
+from qclust_index.queries.targets import Target
+from qclust_plugin.search.request.queries import Json
+
+MAX_CHARS = 30_000  # read from one field of one document
+MAX_TERM_CHARS = 255  # analyzers split longer words, and keywords are seldom indexed past this
+
+_LETTERS = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}ー]]+"
+_JOINT = r"(?<=\p{L})[.:'’](?=\p{L})|(?<=\d)[.,;'](?=\d)"
+_WORD = regex.compile(
+    rf"([\p{{Han}}\p{{Hiragana}}]+)|([\p{{Katakana}}ー]+|{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*)", regex.V1
+)
+
+
+class Term(NamedTuple):
+    """A word of a text field, or a whole value of a keyword field."""
+
+    target: Target
+    text: str
+
+    def query(self) -> Json:
+        # A phrase, so that a word which the analyzer takes apart is still one word, and one clause.
+        return self.target.reach({"match_phrase" if self.target.analyzed else "term": {self.target.name: self.text}})
+
+
+class Rule(NamedTuple):
+    """How one cluster is carried to every match."""
+
+    filter: Json
+    claim: Json  # what `other` leaves out for it: together, the claims match just what the filters do
+    matched: np.ndarray  # (documents,) whether the filter should match each one in the sample
+
+
+class Vocabulary(NamedTuple):
+    values: dict[Target, list[list[str]]]  # each document's strings
+    terms: list[Term]
+    holds: csr_array  # (documents, terms) of booleans
+
+    @classmethod
+    def of(cls, values: dict[Target, list[list[str]]]) -> Self:
+        terms, blocks = [], []
+        for target, column in values.items():
+            texts, holds = (_words if target.analyzed else _whole_values)(column)
+            terms += [Term(target, text) for text in texts]
+            blocks.append(holds)
+        return cls(values, terms, hstack(blocks, format="csr"))
+
+
+def words_in(chunk: str) -> list[str]:
+    """The words in a piece of text that has no spaces. In Chinese and Japanese, each pair of characters is one.
+
+    A lone character is none, since the engine would also find it in every longer run.
+    """
+    if chunk.isascii() and chunk.isalnum():
+        return [chunk]
+    words = []
+    for run, word in _WORD.findall(chunk):
+        words += [word] if word else [run[start : start + 2] for start in range(len(run) - 1)]
+    return words
+
+
+def chunks_in(strings: list[str]) -> list[str]:
+    return " ".join(strings)[:MAX_CHARS].split()
+
+
+def _words(column: list[list[str]]) -> tuple[list[str], csr_array]:
+    numbers: dict[str, int] = {}
+    spellings: dict[int, str] = {}  # as written, since not every analyzer folds case, and none quite as Python does
+
+    def number(word: str) -> int:
+        found = numbers.setdefault(word.lower(), len(numbers))
+        if found not in spellings or word.islower():
+            spellings[found] = word
+        return found
+
+    holds = _table(
+        column, chunks_in, lambda chunk: [number(word) for word in words_in(chunk[:MAX_TERM_CHARS])], numbers
+    )
+    return list(spellings.values()), holds
+
+
+def _whole_values(column: list[list[str]]) -> tuple[list[str], csr_array]:
+    numbers: dict[str, int] = {}
+    holds = _table(
+        column, list, lambda text: [numbers.setdefault(text, len(numbers))] * (len(text) <= MAX_TERM_CHARS), numbers
+    )
+    return list(numbers), holds
+
+
+def _table(
+    column: list[list[str]],
+    pieces_of: Callable[[list[str]], list[str]],
+    terms_of: Callable[[str], list[int]],
+    numbers: dict[str, int],
+) -> csr_array:
+    """(documents, terms) which terms each document holds. `terms_of` adds those that are new to `numbers`."""
+    known = cache(terms_of)
+    rows = [np.fromiter(set(chain.from_iterable(map(known, pieces_of(strings)))), np.int32) for strings in column]
+    terms, bounds = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+    return csr_array((np.ones(len(terms), bool), terms, bounds), shape=(len(rows), len(numbers)))
