@@ -15,7 +15,7 @@ from typing import Any
 from bench.data import read, tool
 from bench.folders import SEEDS, best_cluster_f
 from bench.sidecars import running_sidecar
-from qclust.profiles import ancestry
+from qclust.profiles.folders import ancestry
 from qclust_index.engine import Engine
 
 
@@ -29,8 +29,8 @@ def scratch_index(engine: Engine) -> Iterator[str]:
 
 
 def write(sidecar: Engine, index: str, docs: list[Any]) -> None:
-    lines = [line for row, doc in enumerate(docs) for line in ({"index": {"_id": str(row)}}, doc)]
-    assert not any("error" in result for result in sidecar.bulk(f"/{index}/_bulk?refresh=true", lines))
+    actions = (({"index": {"_id": str(row)}}, doc) for row, doc in enumerate(docs))
+    assert not any("error" in result for result in sidecar.bulk(f"/{index}/_bulk?refresh=true", actions))
 
 
 def members(bucket: Any) -> Iterator[list[int]]:
@@ -46,7 +46,7 @@ def figures(sidecar: Engine, test: Any, task: Any) -> list[float | None]:
         write(sidecar, seen, task.docs)
         for folder in sorted(folders):
             docs = [{"_index": seen, "_id": str(row)} for row, filed in enumerate(task.filed) if filed == folder]
-            sidecar.raw("POST", f"{profile}/_file", {"folder": folder, "docs": docs})
+            sidecar.raw("POST", f"{profile}/_file", {"folder": folder, "index": seen, "docs": docs})
         sidecar.raw("PUT", f"/{later}")
         sidecar.raw("POST", f"{profile}/_bind", {"index": later})
         write(sidecar, later, task.later)

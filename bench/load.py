@@ -23,9 +23,9 @@ from urllib.parse import urlsplit
 
 from bench.sidecars import Endpoint, RunningSidecar, children, family, megabytes, running_sidecar, wait_until_ready
 from qclust_index.address import free_ports
-from qclust_index.client import connect
 from qclust_index.demo import corpus
 from qclust_index.demo.local_engine import VERSION, cache_folder, local_engine
+from qclust_index.engine import Engine
 
 CLIENTS, DOCS_PER_BULK = 64, 5
 MIX = ["search"] * 3 + ["cluster", "bulk"]
@@ -105,7 +105,7 @@ def run(seconds: float) -> tuple[Load, list[int], int]:
         stack.callback((cache_folder() / f"{name}-{VERSION}.lock").unlink, missing_ok=True)
         running = stack.enter_context(ExitStack())
         engine = Endpoint(running.enter_context(local_engine(keep_as=name, port=port)))
-        corpus.load_demo(connect(engine.url))
+        corpus.load_demo(Engine.at(engine.url))
         engine.request("PUT", "/writes")
         logs = Path(stack.enter_context(TemporaryDirectory()))
         sidecars = [stack.enter_context(running_sidecar(engine.url, FLAGS, logs)) for _ in range(2)]

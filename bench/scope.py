@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 from elasticsearch import Elasticsearch, helpers
 
+from bench.client import connect
 from bench.data import read
 from qclust_index.address import free_ports
-from qclust_index.client import connect
 from qclust_index.demo.local_engine import VERSION, local_engine
 
 TOPICS = {"sample_size": 1_000}

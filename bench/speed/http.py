@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 from elasticsearch import Elasticsearch, helpers
 
+from bench.client import connect
 from bench.data import read, tool
 from bench.sidecars import RunningSidecar, family, megabytes, running_sidecar, wait_until_ready
 from bench.speed.timing import Row, milliseconds, race
-from qclust_index.client import connect
 from qclust_index.demo.local_engine import local_engine
 from qclust_plugin.settings import Settings
 

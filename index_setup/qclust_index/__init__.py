@@ -1,8 +1,7 @@
-"""The engine side of qclust: its client, loading, profile storage and a local engine.
+"""The engine's side of qclust, which needs no HTTP server.
 
-There are three ways to talk to the engine, one for each kind of traffic:
-
-client                       the official client and its bulk helpers, for loading files and the demo
-profiles.engine              bytes in and out under any identity, since filing must not re-encode a source
-qclust_plugin.http.upstream  callers' own requests, streamed, with their targets exactly as sent
+engine   the client through which qclust makes its own requests
+filing   profiles as the engine stores them, and filing an index's documents
+queries  clusters as queries, for `scope: all`
+demo     the demo's corpus, and a local engine
 """

@@ -1,8 +1,11 @@
-"""Where an engine is found."""
+"""Where an engine is found, and how to sign in to it."""
 
 import socket
+import ssl
 from contextlib import ExitStack
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
+
+from urllib3 import make_headers
 
 from qclust import InputError
 
@@ -21,6 +24,27 @@ def engine_url(text: str) -> str:
         pass
     # The text is not quoted, since it may hold a password.
     raise InputError(f"The engine's URL can't be read. Give one like {DEFAULT_URL}.")
+
+
+def without_login(text: str) -> tuple[str, dict[str, str]]:
+    """An engine's URL without its `user:password@`, and that username and password if it had them."""
+    url = urlsplit(engine_url(text))
+    login = {"username": unquote(url.username), "password": unquote(url.password or "")} if url.username else {}
+    return url._replace(netloc=url.netloc.rpartition("@")[2]).geturl(), login
+
+
+def authorization(
+    username: str | None = None, password: str | None = None, api_key: str | None = None
+) -> dict[str, str]:
+    """The header that carries these credentials, if there are any."""
+    if username:
+        return make_headers(basic_auth=f"{username}:{password or ''}", basic_auth_encoding="utf-8")
+    return {"authorization": f"ApiKey {api_key}"} if api_key else {}
+
+
+def tls_context(ca_cert: str | None) -> ssl.SSLContext:
+    """Verifies the engine's certificate against an authority's PEM file, or else the system's authorities."""
+    return ssl.create_default_context(cafile=ca_cert)
 
 
 def free_ports(count: int) -> list[int]:

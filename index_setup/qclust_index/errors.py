@@ -1,12 +1,15 @@
 """A refusal with an HTTP status, in Elasticsearch's error shape."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import msgspec
 
 
 class HttpError(Exception):
-    """The sidecar sends it as the reply, from wherever it is raised. `qclust.InputError` is sent as a 400."""
+    """An error of the engine's or of qclust's. The sidecar sends it as the reply, from wherever it is raised."""
+
+    headers: Sequence[tuple[str, str]] = ()  # for the reply
 
     def __init__(self, status: int, kind: str, reason: str) -> None:
         super().__init__(status, kind, reason)
@@ -19,7 +22,7 @@ class HttpError(Exception):
             error = msgspec.json.decode(body)["error"]
             cause = {"reason": error} if isinstance(error, str) else (error.get("root_cause") or [error])[0]
             return cls(status, cause.get("type", "engine_exception"), cause["reason"] or cause["type"])
-        except (ValueError, LookupError, TypeError, AttributeError):  # a gateway's own page
+        except (ValueError, LookupError, TypeError, AttributeError):  # such as a gateway's error page
             return cls(status, "engine_exception", f"The engine answered with status {status}.")
 
     def __str__(self) -> str:

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from elasticsearch import ApiError, AuthorizationException, Elasticsearch, NotFoundError, TransportError
-from elasticsearch.helpers import streaming_bulk
-
 from qclust import InputError
+from qclust_index.engine import Engine, path
+from qclust_index.errors import HttpError
 
-CHUNK_BYTES = 5_000_000
 MAX_ID_BYTES = 512  # past it, the engine refuses the whole request
 
 # Only what reads back the same: 007 is a code, and so is a number too long for a double.
@@ -19,7 +17,7 @@ _DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.A)
 
 
 def load(
-    client: Elasticsearch, index: str, docs: Sequence[Mapping[str, Any]], ids: Sequence[str | None] | None = None
+    engine: Engine, index: str, docs: Sequence[Mapping[str, Any]], ids: Sequence[str | None] | None = None
 ) -> Iterator[str | None]:
     """Index the documents, and yield for each in turn None, or why it was rejected. The index is then refreshed.
 
@@ -31,24 +29,14 @@ def load(
         for row, doc in enumerate(docs)
         if row not in faults
     )
-    results: Any = streaming_bulk(
-        client,
-        actions,  # type: ignore[arg-type]
-        index=index,
-        expand_action_callback=lambda action: action,  # type: ignore[arg-type, return-value]
-        max_chunk_bytes=CHUNK_BYTES,
-        raise_on_error=False,
-    )
-    row = 0
+    results, row = engine.bulk(f"{path(index)}/_bulk", actions), 0
     try:
         for row in range(len(docs)):
-            yield faults.get(row) or _reason(next(results)[1]["index"].get("error"))
-        with suppress(AuthorizationException, NotFoundError):  # a writer may lack the right, or have written nothing
-            client.indices.refresh(index=index)
-    except ApiError as error:
-        raise InputError(f"The engine refused to load, after {row:,} rows: {error}") from None
-    except TransportError as error:
-        raise InputError(f"The engine didn't answer, after {row:,} rows: {error.message}. Check --upstream.") from None
+            yield faults.get(row) or _reason(next(results).get("error"))
+    except HttpError as error:
+        raise InputError(f"Loading stopped after {row:,} rows: {error}") from None
+    with suppress(HttpError):  # a writer may lack the right, or have written nothing
+        engine.raw("POST", f"{path(index)}/_refresh")
 
 
 def with_numbers(rows: Sequence[Mapping[str, str]]) -> list[dict[str, Any]]:

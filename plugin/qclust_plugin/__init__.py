@@ -1,9 +1,12 @@
 """The sidecar, and the `qclust` command.
 
-server → app, which gives each call to one of
-    api       qclust's own routes, with those of explorer and profiles
-    search    a search that asks for clusters
-    http      the relay, by way of profiles if the call writes to a bound index
+`server` runs `app`, which gives each call to one of these:
 
-The clusterer runs the library for all of them. cli and files are the command line, and the files that it reads.
+api       qclust's own routes, under /_qclust/, among them those of the `explorer`
+search    a search that asks for clusters
+filing    a write to an index that is bound to a profile
+http      everything else, which is relayed untouched
+
+Those run in gunicorn's workers, which never load the clustering code. They hand their jobs to the `clusterer`, which
+runs each in a `child` process. `cli` is the command line.
 """

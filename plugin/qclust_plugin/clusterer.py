@@ -1,51 +1,50 @@
 """The one place where the sidecar runs clustering.
 
-Jobs run in child processes. There they can't hold the relay's interpreter lock, they yield the processor to it,
-and they can be killed when their time is up.
+Jobs run in child processes. There a job can't hold up the relay's threads, runs at a lower priority than they do, and
+can be killed when its time is up.
 """
 
-import gc
-import logging
 import os
 import queue
-import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection, Pipe
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
-import qclust
 from qclust_index.errors import HttpError
 from qclust_plugin import metrics
-from qclust_plugin.errors import ClusteringError, trace
+from qclust_plugin.errors import ClusteringError, as_http_error, log
 
 T = TypeVar("T")
-log = logging.getLogger("qclust")
 
 MAX_DOCS = 10_000  # in one clustering, by whichever route they come
-WAITING_PER_PROCESS = 32
-NICENESS = 5
+WAITING_PER_PROCESS = 32  # jobs; more would seldom get their turn within the time budget
+RESTART_SECONDS = 5  # between tries to start a process that fails
+# The processes already share the cores among them, so the numeric libraries in each must not start threads.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 
 class Clusterer:
     def __init__(self, processes: int, budget: float) -> None:
-        self._budget = budget
+        self._processes, self._budget = processes, budget
         self._places = threading.Semaphore(processes * (1 + WAITING_PER_PROCESS))
         # Last in, first out: the process that has just worked has the warmest caches.
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
         self.ready = threading.Event()  # set once a process has warmed up
-        for _ in range(processes):
+
+    def start(self) -> None:
+        """Start the processes, without waiting for them to warm up."""
+        for _ in range(self._processes):
             self._add_child()
 
     def run(self, job: Callable[..., T], *args: Any, deadline: float | None = None) -> T:
         """`job(*args)` in a child process. `job` is a module-level function; arguments and result are pickled.
 
         InputError and HttpError come back as raised, and any other failure as a ClusteringError.
-        Jobs that serve one request share its time budget by passing the same `deadline()`.
+        Without a `deadline`, by the monotonic clock, the job has a whole time budget.
         """
         start, outcome = time.monotonic(), "refused"
         try:
@@ -81,7 +80,7 @@ class Clusterer:
         return result
 
     def _take(self, deadline: float) -> "Child":
-        # A job may wait for half of its time. One that started later would only get a warm process killed.
+        # A job waits for only half of its time. If it started later it might run out, and cost us a warm process.
         while (left := deadline - time.monotonic()) > 0:
             try:
                 child = self._idle.get(timeout=left / 2)
@@ -94,34 +93,39 @@ class Clusterer:
 
     def _add_child(self) -> None:
         def start() -> None:
-            while not (child := Child()).warmed_up():
+            while not (child := Child.start()).warmed_up():
                 log.error("A clustering process failed to start")
-                time.sleep(5)
+                time.sleep(RESTART_SECONDS)
             self._idle.put(child)
             self.ready.set()
 
         threading.Thread(target=start, daemon=True).start()
 
-    def _explain(self, failure: BaseException) -> ClusteringError:
+    def _explain(self, failure: BaseException) -> HttpError:
         if isinstance(failure, TimeoutError):
             reason = f"Clustering took over {self._budget:g} s. Cluster fewer documents, or raise --time-budget."
             return ClusteringError(503, "clustering_timeout_exception", reason)
-        return _failed(failure)
+        return as_http_error(failure, clustering=True)
 
 
 class Child:
-    """A process that runs one job at a time, and exits when its parent goes."""
+    """The parent's end of a `qclust_plugin.child` process."""
 
-    def __init__(self) -> None:
-        self._pipe, theirs = Pipe()
+    def __init__(self, pipe: Connection, process: subprocess.Popen[bytes]) -> None:
+        self._pipe, self._process = pipe, process
+
+    @classmethod
+    def start(cls) -> Self:
+        ours, theirs = Pipe()
         with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "qclust_plugin.child", str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 env=os.environ | ONE_THREAD | {"TOKENIZERS_PARALLELISM": "false"},
                 stdin=subprocess.DEVNULL,
                 process_group=0,  # out of reach of Ctrl-C, so that running jobs drain with their worker
             )
+        return cls(ours, process)
 
     def warmed_up(self) -> bool:
         try:
@@ -148,46 +152,3 @@ class Child:
 def _busy() -> ClusteringError:
     reason = "Too many clusterings are waiting. Try again, or raise --clusterings or --workers."
     return ClusteringError(429, "clustering_busy_exception", reason)
-
-
-def _failed(error: BaseException) -> ClusteringError:
-    log.error("Clustering failed\n%s", trace(error))
-    reason = f"Clustering failed with {type(error).__name__}. qclust's log has the details."
-    return ClusteringError(500, "clustering_failed_exception", reason)
-
-
-def _attempt(job: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, Exception | None]:
-    try:
-        return job(*args), None
-    except (qclust.InputError, HttpError) as error:
-        return None, error
-    except Exception as error:
-        return None, _failed(error)
-
-
-def _warm_up() -> None:
-    """Load the code and word vectors that the first search would otherwise wait for."""
-    import qclust_plugin.search  # noqa: F401
-
-    qclust.cluster([f"{animal} live in the {place}" for animal in ("cats", "owls") for place in ("woods", "hills")])
-
-
-def _work(pipe: Connection) -> None:
-    _attempt(_warm_up, ())
-    gc.freeze()  # what is loaded stays, so collections needn't look at it again
-    gc.set_threshold(20_000)
-    os.nice(NICENESS)
-    pipe.send(True)
-    while True:
-        job, args, seconds = pipe.recv()
-        signal.alarm(int(seconds) + 5)  # ends the job even if the parent was killed and can't
-        pipe.send(_attempt(job, args))
-        signal.alarm(0)
-        del args
-
-
-if __name__ == "__main__":
-    try:
-        _work(Connection(int(sys.argv[1])))
-    except (EOFError, ConnectionError):
-        sys.exit()

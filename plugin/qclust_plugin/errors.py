@@ -1,12 +1,12 @@
 """Errors that reach a caller, in Elasticsearch's error shape."""
 
+import logging
 import traceback
 
+from qclust import InputError
 from qclust_index.errors import HttpError
 
-
-class EngineError(HttpError):
-    """The engine gave no whole reply: 502, or 504 when it was silent for too long."""
+log = logging.getLogger("qclust")
 
 
 class ClusteringError(HttpError):
@@ -17,6 +17,15 @@ def bad_request(reason: str) -> HttpError:
     return HttpError(400, "illegal_argument_exception", reason)
 
 
-def trace(error: BaseException) -> str:
-    """Where an error arose, for the log. Its message is left out, since it may quote a document."""
-    return "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
+def as_http_error(error: BaseException, *, clustering: bool = False) -> HttpError:
+    """What a caller is told of any error. One that nobody raised on purpose is logged, and becomes a 500."""
+    if isinstance(error, HttpError):
+        return error
+    if isinstance(error, InputError):
+        return bad_request(str(error))
+    # The message is left out of both, since it may quote a document.
+    name = type(error).__name__
+    log.error("A request failed\n%s%s", "".join(traceback.format_tb(error.__traceback__)), name)
+    if clustering:
+        return ClusteringError(500, "clustering_failed_exception", f"Clustering failed with {name}. See qclust's log.")
+    return HttpError(500, "qclust_exception", f"qclust failed with {name}. Its log has the details.")

@@ -14,7 +14,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-import msgspec
 from gunicorn.app.base import BaseApplication
 from gunicorn.http import message
 from gunicorn.http.errors import ParseException
@@ -22,16 +21,16 @@ from gunicorn.util import close_graceful
 from gunicorn.workers.gthread import TConn, ThreadWorker
 
 from qclust import InputError
-from qclust_index.errors import HttpError
-from qclust_plugin.errors import trace
-from qclust_plugin.http.messages import UNDERSCORE, status_line
+from qclust_plugin.errors import as_http_error, bad_request, log
+from qclust_plugin.http.messages import UNDERSCORE, Reply, status_line
 from qclust_plugin.http.sockets import readable
+from qclust_plugin.index_config import IndexConfig
 from qclust_plugin.settings import Settings
 
-BUSY_SECONDS = 0.1
-STALL_SECONDS = 60
-LINGER_SECONDS = 5
-DRAIN_SECONDS = 30
+BUSY_SECONDS = 0.1  # that a thread waits for its connection's next request, before it hands the connection back
+STALL_SECONDS = 60  # that a caller may pause within a request or its reply
+LINGER_SECONDS = 5  # spent reading the rest of a refused request
+DRAIN_SECONDS = 30  # that running requests get to finish after SIGTERM
 KEEP_ALIVE_SECONDS = 620  # longer than clients and load balancers keep an idle connection, so that they close it first
 
 
@@ -41,7 +40,7 @@ def serve(settings: Settings) -> None:
     with suppress(ValueError):  # macOS refuses its own "unlimited"
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     logging.basicConfig(format="[%(asctime)s] [%(process)d] [%(levelname)s] %(message)s")
-    logging.getLogger("qclust").setLevel(logging.INFO)
+    log.setLevel(logging.INFO)
 
     # gunicorn refuses a URL with unescaped letters beyond ASCII, which curl sends and the engine accepts.
     message.RFC9112_TARGET_INVALID = re.compile(r"[^!-~\x80-\xff]")
@@ -50,18 +49,17 @@ def serve(settings: Settings) -> None:
     folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="qclust-metrics-")
     master = os.getpid()
     try:
-        from qclust_plugin import search
+        from qclust_plugin.search.options import load_config
 
-        search.check(settings)
-        Server(settings).run()
+        Server(settings, load_config(settings.index_config)).run()
     finally:
         if os.getpid() == master:  # forked workers leave through here too
             shutil.rmtree(folder)
 
 
 class Server(BaseApplication):
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, index_config: IndexConfig) -> None:
+        self.settings, self.index_config = settings, index_config
         super().__init__()
 
     def load_config(self) -> None:
@@ -84,15 +82,15 @@ class Server(BaseApplication):
             "secure_scheme_headers": {},
             "control_socket_disable": True,
             "loglevel": "warning",
-            "when_ready": lambda _: logging.getLogger("qclust").info(greeting),
+            "when_ready": lambda _: log.info(greeting),
         }
         for name, value in config.items():
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        from qclust_plugin.app import App
+        from qclust_plugin import app, sidecar
 
-        return App(self.settings)
+        return app.App(sidecar.start(self.settings, self.index_config))
 
 
 class Worker(ThreadWorker):
@@ -118,8 +116,8 @@ class Worker(ThreadWorker):
         while keep is True and self.alive and readable([conn.sock], BUSY_SECONDS):
             keep = super().handle(conn)
         if not keep:
-            # This waits for the caller, so it is done here and not on the thread that accepts. Reading on to the end
-            # of a refused body lets a caller who is still sending it see the refusal.
+            # A caller who is still sending a refused body sees the refusal only if we read that body to its end.
+            # gunicorn would do so on the thread that accepts connections, where it would hold up everyone.
             close_graceful(conn.sock, timeout=LINGER_SECONDS, max_drain=sys.maxsize)
         return keep
 
@@ -128,7 +126,7 @@ class Worker(ThreadWorker):
         return super().handle_request(request, conn)
 
     def finish_request(self, conn: TConn, done: Future[Any]) -> None:
-        if conn.sock.fileno() < 0:
+        if conn.sock.fileno() < 0:  # `handle` has closed it
             self.nr_conns -= 1
         else:
             super().finish_request(conn, done)
@@ -139,14 +137,11 @@ class Worker(ThreadWorker):
     def handle_error(self, request: Any, client: socket.socket, address: Any, error: Exception) -> None:
         """gunicorn would answer in HTML, and log the URL or header at fault, which may hold a secret."""
         if isinstance(error, ParseException):
-            refusal = HttpError(400, "illegal_argument_exception", f"The request is not valid HTTP: {error}")
-        else:
-            self.log.error("A request failed\n%s", trace(error))
-            refusal = HttpError(500, "qclust_exception", "qclust failed. Its log has the details.")
-        body = msgspec.json.encode(refusal.to_dict())
+            error = bad_request(f"The request is not valid HTTP: {error}")
+        refusal = Reply.of(as_http_error(error))
         head = f"HTTP/1.1 {status_line(refusal.status)}\r\nConnection: close\r\nContent-Type: application/json\r\n"
         with suppress(OSError):
-            client.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+            client.sendall(f"{head}Content-Length: {len(refusal.body)}\r\n\r\n".encode() + refusal.body)
 
 
 def check_address(settings: Settings) -> None:

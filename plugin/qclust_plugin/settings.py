@@ -1,7 +1,7 @@
 """The server's settings. Each is a flag of `qclust serve` and a QCLUST_* environment variable."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -38,6 +38,6 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         tuple[str, ...], Meta(description="A web origin that may call the sidecar. May be repeated.")
     ] = ()
 
-    def credentials(self) -> dict[str, str | None]:
-        """What `qclust_index.client.connect` needs for qclust's own calls. Callers' requests never carry these."""
+    def credentials(self) -> dict[str, Any]:
+        """What `Engine.at` needs for qclust's own calls. Callers' requests never carry these."""
         return {name: getattr(self, name) for name in ("username", "password", "api_key", "ca_cert")}

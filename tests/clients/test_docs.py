@@ -17,8 +17,8 @@ from pathlib import Path
 
 import pytest
 
-from qclust_index.client import connect
 from qclust_index.demo import corpus
+from qclust_index.engine import Engine
 from support.searching import MAPPINGS, jaguars
 
 ROOT = Path(__file__).parents[2]
@@ -53,7 +53,7 @@ def demo_indices(engine, index_name):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(corpus, "DOCS", names[corpus.DOCS])
         patch.setattr(corpus, "CITATIONS", names[corpus.CITATIONS])
-        corpus.load_demo(connect(engine.url))
+        corpus.load_demo(Engine.at(engine.url))
     return names
 
 

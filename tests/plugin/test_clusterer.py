@@ -14,7 +14,10 @@ from qclust_plugin.errors import ClusteringError
 
 @pytest.fixture(scope="module")
 def clusterer():
-    return Clusterer(processes=1, budget=200)
+    clusterer = Clusterer(processes=1, budget=200)
+    clusterer.start()
+    assert clusterer.ready.wait(300)
+    return clusterer
 
 
 def failure(clusterer, *job, seconds=None):

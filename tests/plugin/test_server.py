@@ -6,15 +6,18 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from qclust_plugin.cli import main
 from support.double import User, elasticsearch_double, login, password
+from support.filing import DOCS, Profile, ok
 from support.http import eventually
 from support.processes import children, processes
 from support.scripted import scripted_engine
+from support.searching import MAPPINGS, tree
 from support.variants import opensearch_security
 
 
@@ -139,3 +142,18 @@ def test_opensearchs_impersonation_and_tenant_headers_reach_it(engine, start_sid
         assert identity == {"user_name": "ann", "user_requested_tenant": "sales"}
         assert sidecar.request("POST", "/others/_search", {"aggs": {"t": {"qclust": {}}}}, headers).status == 403
         assert {name for name, *_ in secured.seen} == {"ann"}
+
+
+def test_only_clustering_processes_load_the_heavy_libraries(start_sidecar, index_name, make_index):
+    sidecar, index = start_sidecar("--profile-index", index_name()), make_index(DOCS, MAPPINGS)
+    profile = Profile(sidecar).taught(index)
+    profile.post("bind", index=index)
+    ok(sidecar.request("PUT", f"/{index}/_doc/new", DOCS[0]))
+    profile.apply(index)
+    profile.post("import", **profile.get("/_export"))
+    tree(sidecar, index, {"profile": profile.name, "scope": "all"})
+    ok(sidecar.request("POST", "/_qclust/cluster", {"docs": DOCS}))
+    ok(sidecar.request("GET", "/_qclust/openapi.json"))
+    for pid in sidecar.process.pid, *children(sidecar.process.pid):
+        loaded = set(re.findall(r"site-packages/(\w+)", Path(f"/proc/{pid}/maps").read_text()))
+        assert "msgspec" in loaded and loaded.isdisjoint({"llvmlite", "numba", "sklearn", "wordllama"})

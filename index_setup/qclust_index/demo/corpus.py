@@ -10,10 +10,9 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from elasticsearch import Elasticsearch
-from elasticsearch.helpers import bulk
-
 from qclust import InputError
+from qclust_index.engine import Engine
+from qclust_index.loading import load
 
 DOCS, CITATIONS = "demo-docs", "demo-citations"
 
@@ -75,39 +74,40 @@ def citations() -> Corpus:
     }
 
 
-def load_demo(client: Elasticsearch, report: Callable[[str], None] = print) -> None:
+def load_demo(engine: Engine, report: Callable[[str], None] = print) -> None:
     """Index both corpora, unless an earlier run has."""
     doc_fields = {"name": KEYWORD, "library": KEYWORD, "module": KEYWORD, "title": TEXT, "text": TEXT}
     citation_fields = {"citation": {"type": "text"}, "cited_by": KEYWORD, "published": DATE}
-    _load(client, DOCS, docs, doc_fields | {"latest_citation": DATE}, report)
-    _load(client, CITATIONS, citations, citation_fields, report)
+    _load(engine, DOCS, docs, doc_fields | {"latest_citation": DATE}, report)
+    _load(engine, CITATIONS, citations, citation_fields, report)
 
 
-def file_demo(sidecar: Elasticsearch) -> None:
+def file_demo(sidecar: Engine) -> None:
     """Give the caller a small profile, unless an earlier run has."""
-    profile, headers = f"/_qclust/profiles/{PROFILE}", {"content-type": "application/json"}
-    if sidecar.options(ignore_status=404).perform_request("GET", profile).meta.status == 404:
+    profile = f"/_qclust/profiles/{PROFILE}"
+    if not sidecar.raw("GET", profile, if_missing=b""):
         for folder, module in FOLDERS.items():
             query = {"function_score": {"query": {"term": {"module": module}}, "random_score": SEEDED}}
-            hits = sidecar.search(index=DOCS, query=query, size=FILED_PER_FOLDER, source=False)["hits"]["hits"]
-            sidecar.perform_request("POST", f"{profile}/_file", headers=headers, body={"folder": folder, "docs": hits})
+            hits = sidecar.search(f"/{DOCS}/_search", {"query": query, "size": FILED_PER_FOLDER}).hits
+            docs = [{"_index": hit.index, "_id": hit.id} for hit in hits]
+            sidecar.raw("POST", f"{profile}/_file", {"folder": folder, "index": DOCS, "docs": docs})
 
 
-def _load(
-    client: Elasticsearch, index: str, make: Callable[[], Corpus], fields: dict, report: Callable[[str], None]
-) -> None:
-    if not client.indices.exists(index=index):
+def _load(engine: Engine, index: str, make: Callable[[], Corpus], fields: dict, report: Callable[[str], None]) -> None:
+    """The mapping's `_meta` marks the index as the demo's, and says whether it has been loaded to the end."""
+    if not engine.raw("GET", f"/{index}/_mapping", if_missing=b""):
         mappings = {"_meta": {"qclust_demo": "loading"}, "properties": fields}
-        client.indices.create(index=index, mappings=mappings, settings={"auto_expand_replicas": "0-1"})
-    mappings = client.indices.get_mapping(index=index).get(index, {}).get("mappings", {})
+        engine.raw("PUT", f"/{index}", {"mappings": mappings, "settings": {"auto_expand_replicas": "0-1"}})
+    mappings = engine.json("GET", f"/{index}/_mapping").get(index, {}).get("mappings", {})
     state = mappings.get("_meta", {}).get("qclust_demo")
     if state is None:
         raise InputError(f"The engine has an index [{index}] that is not the demo's. Run the demo on another engine.")
     if state != "loaded":
-        count, _ = bulk(client, ({"_index": index, "_id": key, "_source": doc} for key, doc in make().items()))
-        client.indices.refresh(index=index)
-        client.indices.put_mapping(index=index, meta={"qclust_demo": "loaded"})
-        report(f"Loaded {count:,} documents into {index}")
+        corpus = make()
+        for reason in filter(None, load(engine, index, list(corpus.values()), list(corpus))):
+            raise InputError(f"The engine refused a document of [{index}]: {reason}")
+        engine.raw("PUT", f"/{index}/_mapping", {"_meta": {"qclust_demo": "loaded"}})
+        report(f"Loaded {len(corpus):,} documents into {index}")
 
 
 @cache

@@ -63,7 +63,8 @@ def local_engine(
 def install(version: str) -> Path:
     """The folder that holds OpenSearch and Java, which are downloaded the first time."""
     prefix = cache_folder() / f"opensearch-{version}"
-    plugins = prefix / "libexec/opensearch/plugins"  # the package lacks it; made last, it also marks a whole install
+    # The package lacks this folder. It is made last, so it also shows that the install was completed.
+    plugins = prefix / "libexec/opensearch/plugins"
     with _lock(cache_folder() / "install.lock"):
         if not plugins.exists():
             console.print(f"Installing OpenSearch {version} and Java (420 MB, once) in {prefix}")

@@ -14,20 +14,19 @@ from contextlib import suppress
 from itertools import groupby
 
 import msgspec
-from msgspec import Raw
 
 from qclust import InputError
-from qclust_index.engine import Engine, Json, path
+from qclust_index.engine import Engine, Hit, Identity, Json, Page, path
 from qclust_index.errors import HttpError
 from qclust_index.filing import targets
 from qclust_index.filing.bindings import Binding, covering
-from qclust_index.filing.entries import Identity, Key
+from qclust_index.filing.entries import Key
 from qclust_index.filing.locks import locked
-from qclust_index.filing.reading import Hit, Page, current, search
+from qclust_index.filing.reading import current
 from qclust_index.filing.splice import ROOT
 from qclust_index.filing.store import Store
 
-KEEP_ALIVE = "5m"
+KEEP_ALIVE = "5m"  # of the scroll, from one batch to the next
 MIN_TOMBSTONE_SECONDS = 30  # the engine must remember a delete from our last look at a document until our write
 SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400}
 
@@ -61,9 +60,8 @@ def prepare(engine: Engine, target: str, key: Key, bindings: list[Binding]) -> N
     if not all(key in [binding.key for binding in covering(bindings, target, [index])] for index in indices):
         raise InputError(f"Profile [{key}] is not bound to [{target}]. Bind it first.")
     for name, about in engine.json("GET", f"{path(target)}?flat_settings=true&include_defaults=true").items():
-        if hazard := _hazard(about.get("defaults", {}) | about["settings"], about["mappings"]) or _screened(
-            engine, name
-        ):
+        settings = about.get("defaults", {}) | about["settings"]
+        if hazard := _hazard(settings, about["mappings"]) or _hidden_fields(engine, name):
             raise InputError(f"Applying a profile could damage [{name}]: {hazard}. Write its documents again instead.")
     for index in indices:
         if not index.keyword(key.name):
@@ -75,16 +73,16 @@ def start(engine: Engine, target: str, size: int, part: int, parts: int) -> Page
     body: Json = {"size": size, "sort": ["_doc"], "version": True, "seq_no_primary_term": True}
     if parts > 1:
         body["slice"] = {"id": part, "max": parts}
-    return search(engine, f"{path(target)}/_search?scroll={KEEP_ALIVE}", body)
+    return engine.search(f"{path(target)}/_search?scroll={KEEP_ALIVE}", body)
 
 
 def resume(engine: Engine, cursor: str) -> Page:
-    return search(engine, "/_search/scroll", {"scroll": KEEP_ALIVE, "scroll_id": cursor})
+    return engine.search("/_search/scroll", {"scroll": KEEP_ALIVE, "scroll_id": cursor})
 
 
 def step(engine: Engine, store: Store, target: str, page: Page, file: File) -> Progress:
     """Write back those of a page's documents that `file` changes."""
-    hits, progress = page.hits.hits, Progress(page.hits.total["value"])
+    hits, progress = page.hits, Progress(page.total)
     if not hits:
         if page.scroll_id:
             engine.raw("DELETE", "/_search/scroll", {"scroll_id": page.scroll_id}, if_missing=b"")
@@ -106,7 +104,7 @@ def step(engine: Engine, store: Store, target: str, page: Page, file: File) -> P
 
 def _filed(hits: list[Hit], file: File) -> tuple[list[tuple[Hit, bytes]], int]:
     """The hits whose source changes, each with the new one, and how many need no change."""
-    sources = file([((hit.index, hit.id, hit.routing), bytes(hit.source)) for hit in hits]) if hits else []
+    sources = file([(hit.identity(), bytes(hit.source)) for hit in hits]) if hits else []
     changed = [(hit, new) for hit, new in zip(hits, sources, strict=True) if new and new != bytes(hit.source)]
     return changed, len(hits) - len(changed) - sources.count(None)
 
@@ -130,8 +128,8 @@ def _write_back(engine: Engine, changed: list[tuple[Hit, bytes]], file: File) ->
     writes += _filed(filed_by_others, file)[0]
     if not writes or time.monotonic() - looked > MIN_TOMBSTONE_SECONDS:
         return []
-    lines = (line for hit, source in writes for line in ({"index": _in_place(hit)}, Raw(source.replace(b"\n", b" "))))
-    return engine.bulk("/_bulk?pipeline=_none", lines)
+    actions = (({"index": _in_place(hit)}, source.replace(b"\n", b" ")) for hit, source in writes)
+    return list(engine.bulk("/_bulk?pipeline=_none", actions))
 
 
 def _without_folders(hit: Hit) -> Json | None:
@@ -148,6 +146,7 @@ def _in_place(hit: Hit) -> Json:
 
 
 def _hazard(settings: Json, mappings: Json) -> str | None:
+    """Why an index's documents can't safely be written back, if they can't."""
     source = mappings.get("_source", {})
     if source.get("enabled") is False or source.get("mode") == "synthetic" or source.keys() & {"includes", "excludes"}:
         return "its mapping keeps only part of [_source]"
@@ -169,8 +168,11 @@ def _hazard(settings: Json, mappings: Json) -> str | None:
     return None
 
 
-def _screened(engine: Engine, index: str) -> str | None:
-    """Field-level security hides part of each source. Both engines deny updates to such users, even of no document."""
+def _hidden_fields(engine: Engine, index: str) -> str | None:
+    """Field-level security hides part of each source, which writing it back would delete.
+
+    Both engines deny updates to such users. So an update of a missing document tells: anyone else gets a 404.
+    """
     status, reply = engine.send("POST", f"{path(index)}/_update/{uuid.uuid4().hex}?routing=0", b'{"doc": {}}')
     if status == 404:
         return None

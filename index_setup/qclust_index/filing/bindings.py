@@ -12,8 +12,8 @@ from qclust_index.filing.entries import FORMAT, Key, check_format
 from qclust_index.filing.splice import ROOT
 from qclust_index.filing.store import Store
 
-MAX_PER_INDEX = 8
-MAX_BINDINGS = 1_000
+MAX_PER_INDEX = 8  # each classifies every document that is written there
+MAX_BINDINGS = 1_000  # every worker that handles writes reads them all once a second
 
 
 class Binding(msgspec.Struct, frozen=True):
@@ -31,7 +31,7 @@ def stored(store: Store) -> list[Binding]:
 
 
 def covering(bindings: Iterable[Binding], target: str, indices: list[targets.Index]) -> list[Binding]:
-    """The bindings of a target and of the indices behind it. Of two with one name, the earlier holds the field."""
+    """The bindings of a target and of the indices behind it. Of two profiles with one name, the first counts."""
     names = {target}.union(*(index.names() for index in indices))
     first: dict[str, Binding] = {}
     for binding in bindings:
@@ -83,7 +83,7 @@ def unbind(store: Store, key: Key, target: str | None = None) -> bool:
 
 
 def _read(store: Store) -> tuple[list[Binding], str]:
-    """The bindings, and the condition under which they may be replaced."""
+    """The bindings, and the URL parameters that make a write of them fail if they have changed since."""
     found = store.engine.json("GET", f"{store.path}/_doc/bindings", if_missing=b"{}")
     if not found.get("found"):
         return [], "op_type=create"

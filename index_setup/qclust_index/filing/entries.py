@@ -9,18 +9,19 @@ import msgspec
 from msgspec import Meta, field
 
 from qclust import InputError
-from qclust.options import Metric
-from qclust.profiles import MAX_FOLDERS, ancestry, check_folder
-from qclust.profiles.profile import FORMAT as SAVED_FORMAT
+from qclust.profiles import saved
+from qclust.profiles.folders import MAX_FOLDERS, ancestry, check_folder
+from qclust.profiles.saved import SavedProfile, Threshold
+from qclust_index.engine import Identity
 from qclust_index.errors import HttpError
 
-FORMAT = 1
-MAX_FILINGS = 10_000
+FORMAT = 1  # of the documents in the profile index
+MAX_FILINGS = 10_000  # the most hits that one search returns
+MAX_UNFILED = 2_000  # the most that the library learns from
 MAX_TEXT = 8_000  # characters of one document, over all its fields
-NO_INDEX = "imported"
+NO_INDEX = "imported"  # stands for the index of documents that come from a profile saved by the library
 
 Name = Annotated[str, Meta(min_length=1, max_length=512)]
-Identity = tuple[str, str, str | None]  # index, id and routing: an id is unique only under one routing
 
 
 class Routed(Protocol):
@@ -32,6 +33,8 @@ T = TypeVar("T", bound=Routed)
 
 
 class Key(NamedTuple):
+    """Which profile is meant."""
+
     owner: str
     name: str
 
@@ -60,31 +63,21 @@ class Origin(Address, frozen=True, kw_only=True):
 
 
 class Entry(Origin, frozen=True, kw_only=True):
-    """A filed document or, with no folder, one of the unfiled sample. It never has to be read again."""
+    """A filed document or, with no folder, one of the unfiled sample. It has its text, so it outlives the original."""
 
     folder: str | None = None
     text: dict[str, str]
 
 
-class Threshold(msgspec.Struct, frozen=True):
-    metric: Metric
-    threshold: Annotated[float, Meta(ge=0, le=1e300)]
+class Export(SavedProfile, frozen=True, kw_only=True):
+    """A saved profile, with each document's address besides."""
 
-
-class Export(msgspec.Struct, frozen=True, kw_only=True):
-    """What `qclust.Profile.save` writes and `load` reads, with each document's address besides."""
-
-    qclust_profile: int
-    options: dict[str, Any] = {}
-    threshold: Threshold | None = None
-    docs: list[dict[str, str]]
-    folders: list[str | None]
     addresses: list[Origin] | None = None
 
     @classmethod
     def of(cls, entries: list[Entry], threshold: Threshold | None) -> Self:
         return cls(
-            qclust_profile=SAVED_FORMAT,
+            qclust_profile=saved.FORMAT,
             threshold=threshold,
             docs=[entry.text for entry in entries],
             folders=[entry.folder for entry in entries],
@@ -94,9 +87,9 @@ class Export(msgspec.Struct, frozen=True, kw_only=True):
         )
 
     def entries(self) -> list[Entry]:
-        """Checked and cut, since an export may come from anywhere. One made by the library has no addresses."""
-        if self.qclust_profile != SAVED_FORMAT:
-            raise InputError(f"The export has format {self.qclust_profile}, and this qclust reads {SAVED_FORMAT}.")
+        """Its documents, checked and cut to length, since an export may come from anywhere."""
+        if self.qclust_profile != saved.FORMAT:
+            raise InputError(f"The export has format {self.qclust_profile}, and this qclust reads {saved.FORMAT}.")
         addresses = self.addresses or [Origin(index=NO_INDEX, id=digest(text)) for text in self.docs]
         if not len(self.docs) == len(self.folders) == len(addresses):
             raise InputError("The export's [docs], [folders] and [addresses] differ in length. Export it again.")

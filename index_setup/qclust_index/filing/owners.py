@@ -1,41 +1,13 @@
-"""Who a caller is, which only the engine can say, and the engine as that caller may use it."""
+"""Who a caller is, which only the engine can say."""
 
 from typing import Any
 
 import msgspec
 
-from qclust_index.engine import JSON_HEADERS, Engine
+from qclust_index.engine import Engine
 from qclust_index.errors import HttpError
-from qclust_plugin.http.messages import Call
-from qclust_plugin.http.upstream import Upstream
 
 ANONYMOUS = "anonymous"
-MAX_REPLY_MB = 64
-
-
-class Unauthenticated(HttpError):
-    """The engine's 401. Its challenges make a browser ask for a password."""
-
-    challenges: list[tuple[str, str]]
-
-
-def as_caller(call: Call, upstream: Upstream) -> Engine:
-    def send(method: str, target: str, body: bytes) -> tuple[int, bytes]:
-        reply = bytearray()
-        with upstream.start(call, method, target, body, JSON_HEADERS) as exchange:
-            status, headers = exchange.head()
-            for block in exchange:
-                reply += block
-                if len(reply) > MAX_REPLY_MB << 20:
-                    reason = f"These documents are over {MAX_REPLY_MB} MB together. Take fewer at a time."
-                    raise HttpError(413, "content_too_long_exception", reason)
-        if status == 401:
-            refusal = Unauthenticated.from_reply(status, bytes(reply))
-            refusal.challenges = [header for header in headers if header[0].lower() == "www-authenticate"]
-            raise refusal
-        return status, bytes(reply)
-
-    return Engine(send)
 
 
 def owner(caller: Engine) -> str:

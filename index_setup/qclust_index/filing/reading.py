@@ -5,48 +5,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import msgspec
-from msgspec import Raw, field
+from msgspec import Raw
 
+import qclust
 from qclust import InputError
-from qclust.profiles import Profile
-from qclust_index.engine import Engine, Json, decoded, path, require_whole
+from qclust_index.engine import Engine, Hit, Json, decoded, path
 from qclust_index.errors import HttpError
 from qclust_index.filing.entries import MAX_FILINGS, Address, Entry, check_size, cut
+from qclust_index.queries.dsl import all_of
 
 SAMPLE_SIZES = (1_000, 100, 10)  # the later ones are for indices of huge documents, or with a small result window
 SAME_COPIES = "preference=qclust"  # sends each request to the same copy of a shard
 
 
-class Hit(msgspec.Struct, kw_only=True):
-    index: str = field(name="_index")
-    id: str = field(name="_id")
-    routing: str | None = field(name="_routing", default=None)
-    source: Raw = field(name="_source", default=Raw())
-    version: int | None = field(name="_version", default=None)
-    seq_no: int | None = field(name="_seq_no", default=None)
-    primary_term: int | None = field(name="_primary_term", default=None)
-    sort: Raw = Raw()
-
-
-class Hits(msgspec.Struct):
-    hits: list[Hit]
-    total: Json = {}
-
-
-class Page(msgspec.Struct):
-    hits: Hits
-    shards: Json = field(name="_shards", default={})
-    scroll_id: str | None = field(name="_scroll_id", default=None)
-
-
 class Found(msgspec.Struct):
     docs: list[Hit]
-
-
-def search(engine: Engine, target: str, body: Json) -> Page:
-    page = decoded(engine.raw("POST", target, body), Page)
-    require_whole(page.shards)
-    return page
 
 
 def current(engine: Engine, docs: Sequence[Hit]) -> list[Hit]:
@@ -63,9 +36,9 @@ def current(engine: Engine, docs: Sequence[Hit]) -> list[Hit]:
 def matching(engine: Engine, index: str, query: Json) -> list[Hit]:
     """All that a query matches, if a profile can hold that many."""
     target, body = f"{path(index)}/_search?{SAME_COPIES}", {"query": {"bool": {"filter": query}}}
-    total = search(engine, target, body | {"size": 0, "track_total_hits": MAX_FILINGS + 1}).hits.total["value"]
+    total = engine.search(target, body | {"size": 0, "track_total_hits": MAX_FILINGS + 1}).total
     check_size(total)
-    return search(engine, target, body | {"size": total}).hits.hits if total else []
+    return engine.search(target, body | {"size": total}).hits if total else []
 
 
 def named(engine: Engine, through: str, docs: Sequence[Address]) -> list[Hit]:
@@ -75,7 +48,7 @@ def named(engine: Engine, through: str, docs: Sequence[Address]) -> list[Hit]:
     """
     query: Json = {"ids": {"values": [doc.id for doc in docs]}}
     if through != docs[0].index:
-        query = {"bool": {"filter": [query, {"term": {"_index": docs[0].index}}]}}
+        query = all_of([query, {"term": {"_index": docs[0].index}}])
 
     def find() -> dict[Address, list[Hit]]:
         by_id = defaultdict(list)
@@ -101,8 +74,8 @@ def sample(engine: Engine, index: str) -> list[Hit]:
     query = {"function_score": {"random_score": {"seed": 1, "field": "_seq_no"}}}
     for size in SAMPLE_SIZES:
         try:
-            page = search(engine, f"{path(index)}/_search", {"size": size, "query": query})
-            return [hit for hit in page.hits.hits if hit.source]
+            page = engine.search(f"{path(index)}/_search", {"size": size, "query": query})
+            return [hit for hit in page.hits if hit.source]
         except HttpError as error:
             if error.status not in (400, 413):
                 raise
@@ -110,7 +83,7 @@ def sample(engine: Engine, index: str) -> list[Hit]:
 
 
 def as_entries(hits: list[Hit], folder: str | None, names: set[str]) -> list[Entry]:
-    """The text that a profile keeps of each hit. `names` are those through which the hits were read."""
+    """What a profile keeps of each hit, which was read through `names`. This runs in a clustering process."""
     if not all(hit.source for hit in hits):
         raise InputError("A profile learns from [_source], and this index has it turned off.")
     return [
@@ -132,6 +105,6 @@ def _to_get(docs: Sequence[Address | Hit]) -> Json:
 
 def _text(source: Raw) -> dict[str, str]:
     try:
-        return cut(Profile.read(msgspec.json.decode(source)))
+        return cut(qclust.Profile.read(msgspec.json.decode(source)))
     except (ValueError, RecursionError):  # the engine keeps some JSON that we can't hold, such as 1e999
         return {}

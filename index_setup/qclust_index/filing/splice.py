@@ -1,4 +1,4 @@
-"""Setting `qclust.NAME` in a JSON source. It is never encoded again, so `1.10`, key order and escapes all stay."""
+"""Setting `qclust.NAME` in a JSON source. The rest is not encoded again, so `1.10`, key order and escapes all stay."""
 
 import re
 from typing import Any
@@ -12,7 +12,7 @@ _KEY = re.compile(rb'\s*("(?:[^"\\]++|\\.)*+")\s*:\s*')
 
 
 def with_folders(source: bytes, parsed: dict[str, Any], name: str, folders: list[str]) -> bytes:
-    """`source`, which decodes to `parsed`, with exactly these folders. With none, it has no such field."""
+    """`source`, which decodes to `parsed`, with these folders in its field, or without the field if there are none."""
     dotted, root = f"{ROOT}.{name}", parsed.get(ROOT)
     if not isinstance(root, dict | None):
         return source  # a list or a scalar, which can't take a member
@@ -52,7 +52,7 @@ def _set(obj: bytes, key: str, value: bytes | None) -> bytes:
 
 
 def _find(obj: bytes, key: str) -> list[tuple[int, int, int]]:
-    """Where each member of this name starts, where its value starts, and where both end."""
+    """For each top-level member with this key: where it starts, where its value starts, and where it ends."""
     found, depth, member = [], 0, 0
     for token in _TOKEN.finditer(obj):
         mark = obj[token.start()]

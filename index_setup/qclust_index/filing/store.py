@@ -1,8 +1,8 @@
 """Every user's profiles, in one hidden index.
 
-Each filing is one stored document and there is no head to keep in step with them, so writers never contend, and a
-crash leaves whole filings or none. Each carries a `stamp`, a hash of its content. A profile's version is the sum of
-its stamps: one cheap search, which changes exactly when the content does.
+Each filing is one stored document, and no other document lists them. So writers never contend, and a crash leaves
+whole filings or none. Each document has a `stamp`, a hash of its content. A profile's version is the count and the sum
+of its stamps, which one cheap search gives, and which changes whenever the content does.
 """
 
 from collections import defaultdict
@@ -14,47 +14,37 @@ import msgspec
 from msgspec.structs import replace
 
 from qclust.errors import suggest
-from qclust.profiles import MAX_FOLDERS, MAX_UNFILED, check_folder
-from qclust_index.engine import Engine, Json, decoded, path, require_whole
+from qclust.profiles.folders import MAX_FOLDERS, check_folder
+from qclust.profiles.saved import Threshold
+from qclust_index.engine import Engine, Hit, Json, Page, encoded, path
 from qclust_index.errors import HttpError
 from qclust_index.filing.entries import (
     FORMAT,
     MAX_FILINGS,
+    MAX_UNFILED,
     Address,
     Entry,
     Export,
     Key,
-    Threshold,
     check_format,
     check_size,
     digest,
 )
 from qclust_index.filing.names import Resolved
-from qclust_index.filing.reading import Hit, Page
+from qclust_index.queries.dsl import all_of, any_of, none_of, terms
 
 WINDOW = 10_000  # the most hits that a search returns, unless an index allows more
 PAGE_SIZE = 2_000  # of a scan: at most 64 MB of text
-ACTIONS_PER_BULK = 1_000
-EXCERPT = 200
+EXCERPT = 200  # characters of each filing in a listing
 
-LAYOUT = {
-    "settings": {
-        "hidden": True,
-        "number_of_shards": 1,
-        "auto_expand_replicas": "0-1",
-        "refresh_interval": "1s",
-    },
-    "mappings": {
-        "dynamic": False,
-        "properties": {name: {"type": "keyword"} for name in ("owner", "profile", "index", "id", "names", "folder")}
-        | {"format": {"type": "integer"}, "stamp": {"type": "long"}},
-    },
-}
+SETTINGS = {"hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1", "refresh_interval": "1s"}
+_KEYWORDS = {name: {"type": "keyword"} for name in ("owner", "profile", "index", "id", "names", "folder")}
+MAPPINGS = {"dynamic": False, "properties": _KEYWORDS | {"format": {"type": "integer"}, "stamp": {"type": "long"}}}
+
+ENTRY: Json = {"exists": {"field": "id"}}  # any of a profile's documents but the one that holds its threshold
 FILED: Json = {"exists": {"field": "folder"}}
-_ENTRY: Json = {"exists": {"field": "id"}}
-_SAMPLED: list[Json] = [_ENTRY, {"bool": {"must_not": FILED}}]
-VERSION = {"stamps": {"sum": {"field": "stamp"}}, "format": {"max": {"field": "format"}}}
-NOTHING = b'{"hits": {"total": {"value": 0}, "hits": []}}'
+SAMPLED = all_of([ENTRY, none_of([FILED])])
+_NEWEST_FORMAT = {"max": {"field": "format"}}
 
 Version = tuple[int, float]
 
@@ -91,9 +81,9 @@ class Store:
 
     def create(self) -> None:
         """Make the index, or map the fields that an earlier release lacked. A write alone would guess a mapping."""
-        if not self.engine.raw("PUT", f"{self.path}/_mapping", LAYOUT["mappings"], if_missing=b""):
+        if not self.engine.raw("PUT", f"{self.path}/_mapping", MAPPINGS, if_missing=b""):
             try:
-                self.engine.raw("PUT", self.path, LAYOUT)
+                self.engine.raw("PUT", self.path, {"settings": SETTINGS, "mappings": MAPPINGS})
             except HttpError as error:
                 if error.kind != "resource_already_exists_exception":
                     raise
@@ -101,7 +91,7 @@ class Store:
     def names(self, owner: str) -> dict[str, int]:
         """An owner's profiles, and the filings in each."""
         each = {
-            "terms": {"field": "profile", "size": 10_000, "order": {"_key": "asc"}},
+            "terms": {"field": "profile", "size": WINDOW, "order": {"_key": "asc"}},
             "aggs": {"n": {"filter": FILED}},
         }
         page = self._search([{"term": {"owner": owner}}], aggs={"each": each})
@@ -109,38 +99,38 @@ class Store:
 
     def version(self, key: Key) -> Version:
         """Raises a 404 if there is no such profile."""
-        page = self._search(_of(key), aggs=VERSION)
-        if not page["hits"]["total"]["value"]:
+        page = self._search(_of(key), aggs={"stamps": {"sum": {"field": "stamp"}}, "format": _NEWEST_FORMAT})
+        if not page.total:
             hint = suggest(key.name, self.names(key.owner), "profiles")
             raise HttpError(404, "profile_not_found_exception", f"You have no profile [{key}]. {hint}")
-        return _version(page)
+        return page.total, page.aggregation("stamps")["value"]
 
     def load(self, key: Key) -> list[msgspec.Raw]:
-        """All of a profile's stored documents, for `opened`. They may be too large to parse beside the relay."""
+        """A profile's stored documents, for `opened`. They are left unparsed, since that would hold up the relay."""
         return [hit.source for hit in self._scan(_of(key))]
 
     def summary(self, key: Key, without: Iterable[str] = ()) -> Summary:
         """`without` are the ids of stored documents that are not to be counted."""
-        aggs = {"folders": {"terms": {"field": "folder", "size": 2 * MAX_FOLDERS}}, "format": VERSION["format"]}
-        page = self._search([*_of(key), _ENTRY, _not(_any("_id", without))], aggs=aggs)
+        aggs = {"folders": {"terms": {"field": "folder", "size": 2 * MAX_FOLDERS}}, "format": _NEWEST_FORMAT}
+        page = self._search([*_of(key), ENTRY, none_of([terms("_id", without)])], aggs=aggs)
         filings = {bucket["key"]: bucket["doc_count"] for bucket in _buckets(page, "folders")}
-        return Summary(filings, page["hits"]["total"]["value"] - sum(filings.values()))
+        return Summary(filings, page.total - sum(filings.values()))
 
     def sources(self, key: Key, *, filed_only: bool) -> Sources:
         indices, names = ({"terms": {"field": field, "size": MAX_FILINGS}} for field in ("index", "names"))
         aggs = {"indices": indices | {"aggs": {"direct": {"missing": {"field": "names"}}}}, "names": names}
-        page = self._search([*_of(key), FILED if filed_only else _ENTRY], aggs=aggs)
+        page = self._search([*_of(key), FILED if filed_only else ENTRY], aggs=aggs)
         found = {name: {bucket["key"] for bucket in _buckets(page, name)} for name in aggs}
         direct = {bucket["key"] for bucket in _buckets(page, "indices") if bucket["direct"]["doc_count"]}
         return Sources(found["indices"], found["names"], direct)
 
     def filings(self, key: Key, folder: str | None, start: int, size: int) -> Json:
         body: Json = {"from": start, "size": min(size, WINDOW - start), "sort": ["folder", "index", "id"]}
-        hits = self._search([*_of(key), _under(folder) if folder else FILED], **body)["hits"]
-        entries = [msgspec.to_builtins(_entry(hit["_source"])) for hit in hits["hits"]]
+        page = self._search([*_of(key), _under(folder) if folder else FILED], **body)
+        entries = [msgspec.to_builtins(_entry(msgspec.json.decode(hit.source))) for hit in page.hits]
         for entry in entries:
             entry["excerpt"] = " ".join(entry.pop("text").values())[:EXCERPT]
-        return {"total": hits["total"]["value"], "filings": entries}
+        return {"total": page.total, "filings": entries}
 
     def add(self, key: Key, entries: Sequence[Entry]) -> int:
         """Store filings, and as much of the unfiled sample as there is room for. Returns the number filed."""
@@ -165,7 +155,7 @@ class Store:
 
     def unfile(self, key: Key, docs: Sequence[Address], resolved: Resolved) -> int:
         found = self._find([*_of(key), FILED], docs, resolved)
-        return self._remove(key, _any("_id", (each.stored_id for doc in found for each in doc.among(found[doc]))))
+        return self._remove(key, terms("_id", (each.stored_id for doc in found for each in doc.among(found[doc]))))
 
     def erase(self, docs: Sequence[Address], resolved: Resolved) -> int:
         """Remove documents from everyone's profiles, filed or sampled. An address with no routing takes them all."""
@@ -173,7 +163,7 @@ class Store:
         for doc, namesakes in self._find([], docs, resolved).items():
             for each in doc.among(namesakes) if doc.routing else namesakes:
                 ids[Key(each.owner, each.profile)].append(each.stored_id)
-        return sum(self._remove(key, _any("_id", ids[key])) for key in ids)
+        return sum(self._remove(key, terms("_id", ids[key])) for key in ids)
 
     def move_folder(self, key: Key, folder: str, to: str) -> int:
         """A document that is filed again meanwhile stays where that put it."""
@@ -190,7 +180,7 @@ class Store:
         return self._remove(key, _under(folder))
 
     def delete_sample(self, key: Key) -> None:
-        self._delete([*_of(key), *_SAMPLED])
+        self._delete([*_of(key), SAMPLED])
 
     def delete(self, key: Key) -> int:
         return self._delete(_of(key))
@@ -206,7 +196,7 @@ class Store:
     def _find(self, filters: list[Json], docs: Sequence[Address], resolved: Resolved) -> dict[Address, list[Stored]]:
         """For each address, what is stored with its id, under its name or in an index that the name stands for."""
         names = {doc.index for doc in docs}
-        named = {"bool": {"should": [_any("index", names.union(*resolved.values())), _any("names", names)]}}
+        named = any_of([terms("index", names.union(*resolved.values())), terms("names", names)])
         by_id = defaultdict(list)
         for each in self._with_ids([*filters, named], docs):
             by_id[each.id].append(each)
@@ -219,7 +209,7 @@ class Store:
         return {doc: [each for each in by_id[doc.id] if has_name(each, doc.index)] for doc in docs}
 
     def _with_ids(self, filters: list[Json], docs: Sequence[Address]) -> Iterator[Stored]:
-        for hit in self._scan([*filters, _any("id", (doc.id for doc in docs))], _source={"excludes": ["text"]}):
+        for hit in self._scan([*filters, terms("id", (doc.id for doc in docs))], _source={"excludes": ["text"]}):
             yield replace(msgspec.json.decode(hit.source, type=Stored), stored_id=hit.id)
 
     def _remove(self, key: Key, which: Json) -> int:
@@ -230,43 +220,40 @@ class Store:
         if not after.indices:  # a profile with no filings lasts until it is deleted, so its searches go on working
             self._write([({"create": {"_id": digest(key)}}, _settings(key, None))])
         if after != before:
-            lost = {"bool": {"should": [_any("names", before.names), _not(_any("index", after.indices))]}}
-            self._delete([*_of(key), *_SAMPLED, lost, _not(_any("names", after.names))])
+            lost = any_of([terms("names", before.names), none_of([terms("index", after.indices)])])
+            self._delete([*_of(key), SAMPLED, lost, none_of([terms("names", after.names)])])
         return removed
 
     def _scan(self, filters: list[Json], **body: Any) -> Iterator[Hit]:
         """Every match, a page at a time. The threshold, which has no index or id, comes first."""
         body |= {"size": PAGE_SIZE, "sort": [{field: {"missing": "_first"}} for field in ("index", "id", "stamp")]}
         while True:
-            page = decoded(self._ask(filters, **body), Page)
-            yield from page.hits.hits
-            if len(page.hits.hits) < PAGE_SIZE:
+            hits = self._search(filters, **body).hits
+            yield from hits
+            if len(hits) < PAGE_SIZE:
                 return
-            body["search_after"] = page.hits.hits[-1].sort
+            body["search_after"] = hits[-1].sort
 
-    def _ask(self, filters: list[Json], **body: Any) -> bytes:
-        search = {"size": 0, "track_total_hits": True, "query": {"bool": {"filter": filters}}} | body
-        target = f"{self.path}/_search?allow_partial_search_results=false"
-        return self.engine.raw("POST", target, search, if_missing=NOTHING)
-
-    def _search(self, filters: list[Json], **body: Any) -> Json:
-        return _page(self._ask(filters, **body))
+    def _search(self, filters: list[Json], **body: Any) -> Page:
+        """A search of the profile index, which finds nothing until that exists."""
+        search = {"size": 0, "track_total_hits": True, "query": all_of(filters)} | body
+        page = self.engine.search(f"{self.path}/_search", search, if_missing=b'{"hits": {}}')
+        check_format(page.aggregation("format").get("value") or FORMAT)
+        return page
 
     def _write(self, actions: list[tuple[Json, Json]]) -> int:
-        """Returns how many took effect. They are searchable on every copy by then."""
+        """Returns how many took effect. By then, a search of any copy of the index sees them."""
         written = 0
-        for start in range(0, len(actions), ACTIONS_PER_BULK):
-            lines = [line for action in actions[start : start + ACTIONS_PER_BULK] for line in action]
-            for result in self.engine.bulk(f"{self.path}/_bulk?refresh=true", lines):
-                if "error" in result and result["status"] not in (404, 409):
-                    raise HttpError.from_reply(result["status"], msgspec.json.encode(result))
-                written += "error" not in result
+        for result in self.engine.bulk(f"{self.path}/_bulk?refresh=true", actions):
+            if "error" in result and result["status"] not in (404, 409):
+                raise HttpError.from_reply(result["status"], encoded(result))
+            written += "error" not in result
         return written
 
     def _delete(self, filters: list[Json]) -> int:
         target, deleted = f"{self.path}/_delete_by_query?refresh=true&conflicts=proceed", 0
         while True:
-            reply = self.engine.json("POST", target, {"query": {"bool": {"filter": filters}}}, if_missing=b"{}")
+            reply = self.engine.json("POST", target, {"query": all_of(filters)}, if_missing=b"{}")
             deleted += reply.get("deleted", 0)
             if not reply.get("version_conflicts"):
                 return deleted
@@ -281,19 +268,8 @@ def opened(sources: list[msgspec.Raw]) -> tuple[Version, Export]:
     return version, Export.of([_entry(each) for each in stored if "id" in each], threshold)
 
 
-def _page(reply: bytes) -> Json:
-    page = decoded(reply, Json)
-    require_whole(page.get("_shards", {}))
-    check_format(page.get("aggregations", {}).get("format", {}).get("value") or FORMAT)
-    return page
-
-
-def _version(page: Json) -> Version:
-    return page["hits"]["total"]["value"], page.get("aggregations", {}).get("stamps", {}).get("value", 0)
-
-
-def _buckets(page: Json, name: str) -> list[Json]:
-    return page["aggregations"][name]["buckets"] if "aggregations" in page else []
+def _buckets(page: Page, name: str) -> list[Json]:
+    return page.aggregation(name).get("buckets", [])
 
 
 def _header(key: Key) -> Json:
@@ -319,19 +295,12 @@ def _stamp(*content: Any) -> int:
     return int(digest(*content)[:9], 16)  # 36 bits, so that the engine's floating-point sum is exact
 
 
-def _any(field: str, values: Iterable[str]) -> Json:
-    return {"terms": {field: sorted(set(values))}}
-
-
-def _not(query: Json) -> Json:
-    return {"bool": {"must_not": query}}
-
-
 def _of(key: Key) -> list[Json]:
     return [{"term": {"owner": key.owner}}, {"term": {"profile": key.name}}]
 
 
 def _under(folder: str) -> Json:
-    # "0" follows "/", so the range is a prefix query that works where those are turned off.
+    """Matches a folder and its subfolders."""
+    # "0" is the character after "/". So this range does a prefix query's work, even where those are turned off.
     below = {"range": {"folder": {"gt": f"{folder}/", "lt": f"{folder}0"}}}
-    return {"bool": {"should": [{"term": {"folder": folder}}, below]}}
+    return any_of([{"term": {"folder": folder}}, below])

@@ -33,11 +33,11 @@ class Index(NamedTuple):
         return next((f"{ROOT}.{name}.{sub}" for sub in subs if subs[sub].get("type") == "keyword"), None)
 
     def names(self) -> set[str]:
-        """All that a binding may call it."""
+        """Every name by which a binding may refer to it."""
         return {self.name, *self.aliases, self.stream or self.name}
 
     def rolls_over(self) -> bool:
-        """Rollover numbers the indices that it makes."""
+        """Whether it seems to be one of a series: a rollover ends the names that it makes with a number."""
         return self.name.rpartition("-")[2].isdigit()
 
 
@@ -67,7 +67,7 @@ def behind_each(engine: Engine, names: Iterable[str]) -> dict[str, list[Index]]:
 
 
 def written_to(target: str, indices: list[Index]) -> list[Index]:
-    """Those that a write to the target may land in."""
+    """The indices that a write to the target may land in: its write index, or else the newest of each stream."""
     chosen = [index for index in indices if index.aliases.get(target, {}).get("is_write_index")]
     return chosen or list({index.stream or index.name: index for index in indices}.values())
 
@@ -100,7 +100,7 @@ def carry_fields(engine: Engine, sources: str, destination: str, bound: set[str]
 
     A field counts as a profile's if it is a keyword, or if it has the name of one of the `bound` profiles.
     """
-    fields = engine.json("GET", f"{path(sources)}/_field_caps?fields={ROOT}.*")["fields"]
+    fields = engine.field_types(sources, [f"{ROOT}.*"]) or {}
     names = [field.removeprefix(f"{ROOT}.") for field in fields if field.count(".") == 1]
     names = [name for name in names if name in bound or "keyword" in fields[f"{ROOT}.{name}"]]
     if names and engine.send("HEAD", path(destination), b"")[0] == 404:

@@ -1,1 +1,6 @@
-"""Clusters as queries."""
+"""`"scope": "all"`: turning the clusters of a sample into queries, with which the engine counts every match.
+
+targets (the indexed fields) → vocabulary (their words) → topics and weights, or records → rules
+
+`dsl` is light. The others load the library's text code, so only a clustering process imports them.
+"""

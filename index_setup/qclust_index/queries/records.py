@@ -1,4 +1,4 @@
-"""A group of records' query: the words that its members share, and none of a few that mark its lookalikes."""
+"""The query for a group of records: it requires words that the members share, and excludes some of similar groups'."""
 
 import math
 import re
@@ -12,14 +12,14 @@ import numpy as np
 
 from qclust import Options
 from qclust.text.languages import kinds_of, may_stop
+from qclust_index.engine import Json
+from qclust_index.fields import matches
 from qclust_index.queries.targets import Target
 from qclust_index.queries.vocabulary import Rule, Term, Vocabulary, chunks_in, words_in
-from qclust_plugin.http.raw_json import matches
-from qclust_plugin.search.request.queries import Json
 
-SHARED = 0.9  # of the members hold a shared word. The rest have a slip in it.
-MIN_WORDS, MAX_WORDS = 3, 12
-MAX_CANDIDATES = 100
+SHARED = 0.9  # of the members must have a word for it to count as shared, which allows for typos in the rest
+MIN_WORDS, MAX_WORDS = 3, 12  # in a query: fewer would match other groups outside the sample
+MAX_CANDIDATES = 100  # the rarest shared words, among which a query's are chosen
 MAX_PATTERN_WORDS, MAX_PATTERN_CHARS = 8, 200  # the engine refuses a pattern that is too complex
 
 _DIGIT = re.compile(r"\d")
@@ -59,14 +59,14 @@ def record_rules(vocabulary: Vocabulary, groups: list[np.ndarray], options: Opti
         matched = np.all([each.holds for each in required], axis=0)
         excluded: list[Condition] = []
         while _cost(required + excluded) < room:
-            # "warning" is also in "warning: disk is full", which "disk" tells from it.
+            # A query for the line "warning" also matches "warning: disk is full", unless it excludes "disk".
             marks = vocabulary.holds[matched].sum(axis=0) * (steady & (uses == 0))
             if not marks.any():
                 break
             excluded.append(condition(int(np.lexsort((-marks, ~(indexed & (marks > 0))))[0]), written))
             matched &= ~excluded[-1].holds
         query = _query(required, excluded, vocabulary, members)
-        if (encoded := msgspec.json.encode(query)) not in seen:  # groups may differ only in what no query can see
+        if (encoded := msgspec.json.encode(query)) not in seen:  # two groups can end up with one query
             seen.add(encoded)
             rules[place] = Rule(query, query, matched)
             budget -= _cost(required + excluded)
@@ -74,7 +74,11 @@ def record_rules(vocabulary: Vocabulary, groups: list[np.ndarray], options: Opti
 
 
 def _required(shared: list[Condition], members: np.ndarray, room: int) -> list[Condition]:
-    """First the conditions that keep the most strangers out, then more words of the message, for strangers unseen."""
+    """The conditions to require, in up to `room` clauses.
+
+    First come those that exclude the most non-members (`strangers`). Then come more words of the field with the most
+    shared text (`message`), to exclude non-members that the sample doesn't hold.
+    """
     if not shared:
         return []
     targets = [each.term.target for each in shared]
@@ -101,13 +105,13 @@ def _required(shared: list[Condition], members: np.ndarray, room: int) -> list[C
 
 
 def _surely_indexed(terms: list[Term]) -> np.ndarray:
-    """An analyzer may drop a stop word, which then tells no lines apart."""
+    """False for each term that may be a stop word. An analyzer may drop it, and then it tells no records apart."""
     stop_words = may_stop(np.array(kinds_of([term.text.lower() for term in terms]), int))
     return ~(stop_words & np.array([term.target.analyzed for term in terms], bool))
 
 
 def _cost(conditions: list[Condition]) -> int:
-    """In clauses. The standard analyzer makes a word of each Chinese character."""
+    """In clauses. A pair of Chinese characters takes two, since the standard analyzer makes a word of each."""
     return sum(1 + bool(each.term.target.analyzed and _UNSPACED.match(each.term.text)) for each in conditions)
 
 
@@ -122,7 +126,7 @@ def _patterns(vocabulary: Vocabulary, members: np.ndarray, done: set[Target], ma
 
 
 def _pattern(values: list[str], mask_digits: bool) -> str | None:
-    """Their common start, which spares the engine a scan of every value, then their common words in order."""
+    """A wildcard pattern of the values' common start, which spares the engine a scan, and then their common words."""
     common = commonprefix(values)[:MAX_PATTERN_CHARS]  # noqa: RUF071 (these are no paths)
     start = re.split(r"[*\d]" if mask_digits else r"\*", common)[0]
     parts, ends = [start], [len(start)] * len(values)
@@ -147,7 +151,8 @@ def _query(required: list[Condition], excluded: list[Condition], vocabulary: Voc
     for target, texts in words.items():
         texts.sort(key=" ".join(vocabulary.values[target][members[0]]).find)  # so that they read as the line does
         apart = target.nested and any(vocabulary.values[target][row][1:] for row in members)
-        # Together, so that the analyzer may drop a stop word. But each may be in another nested object.
+        # The words go in one query, which still matches if the analyzer drops one of them. They are kept apart only
+        # where each may be in a different nested object.
         for text in texts if apart else [" ".join(texts)]:
             clauses.append(target.reach({"match": {target.name: {"query": text, "operator": "and"}}}))
     return {"bool": {"filter": clauses} | ({"must_not": [each.term.query() for each in excluded]} if excluded else {})}

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from qclust import InputError
 from qclust.documents import paths_in, values_at
-from qclust_plugin.search.request.queries import Json
-from qclust_plugin.search.sampling.fields import HIGHLIGHT, KEYWORD_TYPES, STRING_TYPES, TEXT_TYPES, Fields, covers
+from qclust_index.engine import Json
+from qclust_index.fields import KEYWORD_TYPES, STRING_TYPES, TEXT_TYPES, covers
 
 ANALYZED_TYPES = TEXT_TYPES - {"semantic_text"}  # which matches by meaning, not by words
 
@@ -23,14 +23,17 @@ class Target(NamedTuple):
 
 
 def read_targets(
-    docs: list[Json], read: list[str], fields: Fields, types: dict[str, Json]
+    docs: list[Json], read: list[str], named: dict[str, str], types: dict[str, Json]
 ) -> dict[Target, list[list[str]]]:
-    """Each document's strings for every target. They are whole, since the engine has indexed them whole."""
+    """Each document's strings for every target, uncut, since the engine has indexed them uncut.
+
+    `read` are the paths that were clustered. `named` has the engine's field for each path that the options name.
+    """
     found: dict[Target, list[list[str]]] = {}
     lost: dict[str, int] = {}  # characters that no query can reach
     total = 0
     for path in paths_in(docs):
-        name = path.removeprefix(HIGHLIGHT) if path.removeprefix(HIGHLIGHT) in fields.passages else path
+        name = named.get(path, path)
         if not covers(read, path):
             continue
         values = [_strings(doc, path) for doc in docs]
@@ -42,10 +45,10 @@ def read_targets(
         elif size:
             lost[name] = size
         total += size
-    named = [name for name in lost if name in fields.named + fields.passages]
-    if named or not found or 2 * sum(lost.values()) > total:
+    asked = [name for name in lost if name in named.values()]
+    if asked or not found or 2 * sum(lost.values()) > total:
         raise InputError(
-            f"Scope [all] searches for each cluster's words, but [{', '.join(named or lost or read)}] is not indexed "
+            f"Scope [all] searches for each cluster's words, but [{', '.join(asked or lost or read)}] is not indexed "
             "as text or keyword, or not alike in every index. Name other [fields], or use scope [sample]."
         )
     return found

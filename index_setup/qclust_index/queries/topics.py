@@ -1,13 +1,14 @@
-"""A topic's query: a few weighted words, of which a match must hold enough. No index statistics enter into it."""
+"""A topic's query: a few weighted words, whose weights in a match must reach a threshold. No statistics are used."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from qclust import Options
 from qclust.text import languages
+from qclust_index.engine import Json
+from qclust_index.queries.dsl import any_of, weighted
 from qclust_index.queries.vocabulary import Rule, Term, Vocabulary, words_in
 from qclust_index.queries.weights import Model, fit
-from qclust_plugin.search.request.queries import Json, any_of, weighted
 
 MIN_FORM_SHARE = 0.25  # of its stem's uses, for a form of a word to be worth a clause
 
@@ -33,7 +34,7 @@ def topic_rules(vocabulary: Vocabulary, clusters: list[np.ndarray], options: Opt
 
 
 def _features(vocabulary: Vocabulary, options: Options) -> list[list[int]]:
-    """Terms that recur, with the forms of a word together: they then count once, whether or not the engine stems."""
+    """The terms that recur, grouped by stem, so that a word counts once whether or not the engine stems it."""
     frequency = vocabulary.holds.sum(axis=0).tolist()
     recurring = {number: term for number, term in enumerate(vocabulary.terms) if frequency[number] > 1}
     words = sorted({term.text for term in recurring.values() if term.target.analyzed})

@@ -1,7 +1,7 @@
 """The words of a sample as the engine is likely to have indexed them.
 
-A reader may not ask for a field's analyzer. So words are split where the standard analyzer splits them, and go back to
-the engine as text, which it analyzes as it did the documents.
+A user who may only read can't ask which analyzer a field has. So words are split where the standard analyzer splits
+them, and go back to the engine as text, which it analyzes as it did the documents.
 """
 
 from collections.abc import Callable
@@ -13,8 +13,8 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array, hstack
 
+from qclust_index.engine import Json
 from qclust_index.queries.targets import Target
-from qclust_plugin.search.request.queries import Json
 
 MAX_CHARS = 30_000  # read from one field of one document
 MAX_TERM_CHARS = 255  # analyzers split longer words, and keywords are seldom indexed past this
@@ -38,17 +38,17 @@ class Term(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """How one cluster is carried to every match."""
+    """The query that stands for one cluster."""
 
     filter: Json
-    claim: Json  # what `other` leaves out for it: together, the claims match just what the filters do
+    claim: Json  # the filter without its rivals. All claims together match what all filters do, in fewer clauses.
     matched: np.ndarray  # (documents,) whether the filter should match each one in the sample
 
 
 class Vocabulary(NamedTuple):
     values: dict[Target, list[list[str]]]  # each document's strings
     terms: list[Term]
-    holds: csr_array  # (documents, terms) of booleans
+    holds: csr_array  # (documents, terms) whether each document has each term
 
     @classmethod
     def of(cls, values: dict[Target, list[list[str]]]) -> Self:
@@ -63,7 +63,7 @@ class Vocabulary(NamedTuple):
 def words_in(chunk: str) -> list[str]:
     """The words in a piece of text that has no spaces. In Chinese and Japanese, each pair of characters is one.
 
-    A lone character is none, since the engine would also find it in every longer run.
+    A lone character of those scripts is left out, since the engine would also find it inside every longer word.
     """
     if chunk.isascii() and chunk.isalnum():
         return [chunk]

@@ -1,6 +1,10 @@
-"""Small linear models of clusters: a few weighted features, and the score from which a document belongs.
+"""A small linear model for each cluster: a few weighted features, and the score from which a document belongs.
 
-A feature's cost is the number of clauses that it takes in a query.
+A feature's cost is the number of clauses that it takes in a query. A model's core is its most useful features, and a
+document that reaches the threshold on those alone is sure to belong. To overlap less, a model may name rivals: other
+models, whose sure documents it leaves out.
+
+`python -m bench.scope` measures what the constants below were tuned for.
 """
 
 import math
@@ -9,30 +13,31 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
-PRIOR = 4  # imagined documents that hold a feature by chance, so that one seen twice isn't trusted fully
-SHARPNESS = 1.5  # how much a feature's precision counts in choosing it, against the members that it finds
-MIN_LIFT = 0.05
-MAX_FEATURES = 80
-RECALL_WEIGHTS = np.geomspace(5, 1, 14)  # F's β², generous since features find fewer members unseen
+PRIOR = 4  # documents' worth of smoothing in a feature's precision, so that a rare one isn't trusted fully
+SHARPNESS = 1.5  # the power of a feature's lift in its gain: above 1, precision counts for more than recall
+MIN_LIFT = 0.05  # below it, a feature isn't worth a clause
+MAX_FEATURES = 80  # of one model
+RECALL_WEIGHTS = np.geomspace(5, 1, 14)  # F's β², tried in turn. It starts high, as recall is lower outside the sample.
 MAX_OVERLAP = 0.1  # the share of the sample that may be in several clusters
-MEMBER_LOSS = 0.4  # to a cluster of average size, where one overlap less gains 1
+MEMBER_LOSS = 0.4  # what it costs a cluster of average size to leave out a member, if one overlap fewer gains 1
 CORE_SHARE = 0.4  # of a model's features
-RIVALS_SHARE = 0.85  # of the budget, once more, for the rivals' cores
+RIVALS_SHARE = 0.85  # the clauses that rivals' cores may add, as a share of the budget
 
 
 class Model(NamedTuple):
     features: np.ndarray  # columns, most useful first
     weights: np.ndarray  # whole numbers up to 100, so that the engine's sums are exact
     threshold: int
-    core: int  # a document that reaches the threshold on this many first features surely belongs
-    rivals: list[int]  # the clusters to which it leaves the documents that are surely theirs
-    matched: np.ndarray  # (documents,) whether each one is in its cluster after that
+    core: int  # how many of the first features
+    rivals: list[int]  # by their place in the tree
+    matched: np.ndarray  # (documents,) whether each one reaches the threshold and is left to no rival
 
 
 def fit(holds: csc_array, costs: np.ndarray, clusters: list[np.ndarray], budget: int) -> dict[int, Model]:
-    """A model for each cluster that has features of its own, by its place. `holds` is (documents, features) of 0 and 1.
+    """A model for each cluster that has features of its own, by its place in the tree.
 
-    The thresholds are the lowest that keep the overlap small.
+    `holds` is (documents, features), with 1 where a document has a feature. `budget` is in clauses. The thresholds are
+    the lowest that keep the overlap small.
     """
     inside = np.zeros((len(clusters), holds.shape[0]), bool)
     for place, members in enumerate(clusters):
@@ -78,7 +83,7 @@ def _choose(
 
 
 def _threshold(scores: np.ndarray, inside: np.ndarray, recall_weight: float) -> int:
-    """The one with the best F on the sample, moved halfway down to the next score."""
+    """The threshold with the best F-measure on the sample, moved halfway down to the next lower score."""
     levels, level = np.unique(scores, return_inverse=True)
     taken, right = (np.bincount(level, counted)[::-1].cumsum()[::-1] for counted in (None, inside))
     best = np.argmax((levels > 0) * right / (taken + recall_weight * inside.sum()))
@@ -88,12 +93,14 @@ def _threshold(scores: np.ndarray, inside: np.ndarray, recall_weight: float) -> 
 def _settle(
     claimed: np.ndarray, sure: np.ndarray, inside: np.ndarray, costs: np.ndarray, budget: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Which model yields the documents that which other is `sure` of, and the documents that each then keeps.
+    """Choose rivals greedily. `claimed`, `sure` and `inside` (the true members) are (models, documents) of booleans.
 
-    Models never yield in a circle, so a document that any of them claims always keeps a cluster.
+    Returns (models, models), true where a row's model has the column's as a rival, and the documents that each keeps.
+    Rivals never form a cycle, so a document that any model claims stays in at least one cluster.
     """
     sizes = inside.sum(axis=1, keepdims=True)
-    # Giving a document up is one overlap less. But if it's a member it's a loss, most of all to a main topic.
+    # Leaving out a document gains one overlap fewer, unless it is a true member. That is a loss, most of all for a
+    # large cluster.
     worth = np.where(inside, -MEMBER_LOSS * sizes / sizes.mean(), 1)
     kept, taken = claimed.copy(), sure.astype(float)
     gains = (kept * worth) @ taken.T

@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from qclust import Options, Tree
+from qclust.profiles.saved import Threshold
+from qclust_index.engine import Json
 from qclust_index.filing.apply import Progress
-from qclust_index.filing.entries import Export, Threshold
+from qclust_index.filing.entries import Export
 from qclust_plugin.api import bodies
 from qclust_plugin.explorer import transfers
 from qclust_plugin.search.options import AggregationOptions
-
-Json = dict[str, Any]
 
 JSON = "application/json"
 BYTES = {"type": "string", "format": "binary"}
@@ -34,6 +34,7 @@ class Media(NamedTuple):
 
 
 def shape(title: str, /, **fields: Any) -> Any:
+    """The type of a reply that the code builds as a plain dict."""
     return msgspec.defstruct(title, list(fields.items()))
 
 

@@ -2,18 +2,20 @@
 
 import time
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 from flask import Blueprint, Response
 
 from qclust import InputError
 from qclust.errors import suggest
-from qclust.profiles import MAX_UNFILED, check_folder
+from qclust.profiles.folders import check_folder
+from qclust.profiles.saved import Threshold
+from qclust_index.engine import Engine
 from qclust_index.errors import HttpError
 from qclust_index.filing import apply, bindings, names
-from qclust_index.filing.entries import Address, Entry, Export, Key, Threshold, check_size, folder_tree
-from qclust_index.filing.owners import Unauthenticated, owner
+from qclust_index.filing.entries import MAX_UNFILED, Address, Entry, Export, Key, check_size, folder_tree
+from qclust_index.filing.owners import owner
 from qclust_index.filing.store import Store, opened
 from qclust_plugin.api import bodies
 from qclust_plugin.filing.filer import filed_sources
@@ -32,6 +34,9 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
     routes = Blueprint("profiles", __name__, url_prefix="/_qclust/profiles")
     profiles, store = sidecar.profiles, sidecar.profiles.store
 
+    def caller() -> Engine:
+        return sidecar.upstream.as_caller(current_call())
+
     def mine(name: str) -> Key:
         return profiles.key(current_call(), name)
 
@@ -40,7 +45,7 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
         return key
 
     def intake() -> Intake:
-        return Intake(profiles.caller(current_call()), store, sidecar.clusterer)
+        return Intake(caller(), store, sidecar.clusterer)
 
     def bound_to(key: Key) -> list[str]:
         return [binding.index for binding in bindings.stored(store) if binding.key == key]
@@ -53,60 +58,60 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
 
     @routes.get("/", strict_slashes=False)
     def list_profiles() -> Response:
-        sizes = store.names(owner(profiles.caller(current_call())))
-        return _reply({"profiles": [{"name": name, "filings": count} for name, count in sizes.items()]})
+        sizes = store.names(owner(caller()))
+        return json_response({"profiles": [{"name": name, "filings": count} for name, count in sizes.items()]})
 
     @routes.get("/<name>")
     def describe(name: str) -> Response:
         key = existing(name)
         filings = store.summary(key).filings
         about = {"name": name, "filings": sum(filings.values()), "threshold": store.threshold(key)}
-        return _reply(about | {"bindings": bound_to(key), "folders": folder_tree(filings)})
+        return json_response(about | {"bindings": bound_to(key), "folders": folder_tree(filings)})
 
     @routes.delete("/<name>")
     def delete(name: str) -> Response:
         bindings.unbind(store, key := mine(name))
         if not store.delete(key):
-            store.version(key)  # for its 404
-        return _reply(DONE)
+            store.version(key)  # raises the 404, which names similar profiles
+        return json_response(DONE)
 
     @routes.get("/<name>/_filings")
     def filings(name: str) -> Response:
         key, asked = existing(name), bodies.checked(current_call().params, bodies.Listing, strict=False)
-        return _reply(store.filings(key, asked.folder and check_folder(asked.folder), asked.start, asked.size))
+        return json_response(store.filings(key, asked.folder and check_folder(asked.folder), asked.start, asked.size))
 
     @routes.post("/<name>/_file")
     def file(name: str) -> Response:
         key, body = mine(name), _body(bodies.File)
         which = body.docs or [] if body.filter is None else body.filter
-        return _reply(intake().file(key, check_folder(body.folder), which, body.index))
+        return json_response(intake().file(key, check_folder(body.folder), which, body.index))
 
     @routes.post("/<name>/_resample")
     def resample(name: str) -> Response:
-        return _reply(intake().resample(existing(name), _body(bodies.Resample).index))
+        return json_response(intake().resample(existing(name), _body(bodies.Resample).index))
 
     @routes.post("/<name>/_unfile")
     def unfile(name: str) -> Response:
         key, docs = existing(name), _body(bodies.Documents).docs
-        resolved = names.resolve(profiles.caller(current_call()), (doc.index for doc in docs))
-        return _reply({"unfiled": store.unfile(key, docs, resolved)} | _unresolved(docs, resolved))
+        resolved = names.resolve(caller(), (doc.index for doc in docs))
+        return json_response({"unfiled": store.unfile(key, docs, resolved)} | _unresolved(docs, resolved))
 
     @routes.post("/<name>/_move_folder")
     def move_folder(name: str) -> Response:
         key, body = existing(name), _body(bodies.Move)
         folder = check_folder(body.folder)
-        return _reply({"moved": found(store.move_folder(key, folder, check_folder(body.to)), key, folder)})
+        return json_response({"moved": found(store.move_folder(key, folder, check_folder(body.to)), key, folder)})
 
     @routes.post("/<name>/_delete_folder")
     def delete_folder(name: str) -> Response:
         key, folder = existing(name), check_folder(_body(bodies.Folder).folder)
-        return _reply({"unfiled": found(store.delete_folder(key, folder), key, folder)})
+        return json_response({"unfiled": found(store.delete_folder(key, folder), key, folder)})
 
     @routes.post("/<name>/_threshold")
     def set_threshold(name: str) -> Response:
         key, body = mine(name), _body(bodies.SetThreshold)
         store.set_threshold(key, None if body.threshold is None else Threshold(body.metric, body.threshold))
-        return _reply(DONE)
+        return json_response(DONE)
 
     @routes.get("/<name>/_export")
     def export(name: str) -> Response:
@@ -119,14 +124,14 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
         filed = store.add(key, entries)
         if threshold:
             store.set_threshold(key, threshold)
-        return _reply({"filed": filed})
+        return json_response({"filed": filed})
 
     @routes.post("/<name>/_bind")
     def bind(name: str) -> Response:
         key, index = existing(name), _body(bodies.Target).index
-        field, notice = bindings.bind(store, profiles.caller(current_call()), key, index)
-        time.sleep(FRESH_SECONDS)  # by then, every worker of every sidecar knows
-        return _reply({"index": index, "field": field, "notice": notice})
+        field, notice = bindings.bind(store, caller(), key, index)
+        time.sleep(FRESH_SECONDS)  # by then, every worker of every sidecar has seen the binding
+        return json_response({"index": index, "field": field, "notice": notice})
 
     @routes.post("/<name>/_unbind")
     def unbind(name: str) -> Response:
@@ -135,39 +140,29 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
             hint = suggest(index, bound_to(key), "bound indices")
             raise HttpError(404, "binding_not_found_exception", f"Profile [{key}] is not bound to [{index}]. {hint}")
         time.sleep(FRESH_SECONDS)
-        return _reply(DONE)
+        return json_response(DONE)
 
     @routes.post("/<name>/_apply")
     def apply_batch(name: str) -> Response:
-        key, body, caller = mine(name), _body(bodies.Apply), profiles.caller(current_call())
+        key, body, engine = mine(name), _body(bodies.Apply), caller()
         learned = profiles.models.learned(key)
         if body.cursor:
-            page = apply.resume(caller, body.cursor)
+            page = apply.resume(engine, body.cursor)
         else:
-            apply.prepare(caller, body.index, key, bindings.stored(store))
-            page = apply.start(caller, body.index, body.size, body.slice, body.slices)
+            apply.prepare(engine, body.index, key, bindings.stored(store))
+            page = apply.start(engine, body.index, body.size, body.slice, body.slices)
         file = partial(profiles.models.run, learned, filed_sources, name)
-        return _reply(apply.step(caller, store, body.index, page, file))
+        return json_response(apply.step(engine, store, body.index, page, file))
 
     @routes.post("/_erase")
     def erase() -> Response:
-        # Done as the caller, so an operator is whoever the engine lets into the profile index.
-        caller, docs = profiles.caller(current_call()), _body(bodies.Documents).docs
-        resolved = names.resolve(caller, (doc.index for doc in docs))
-        erased = Store(caller, sidecar.settings.profile_index).erase(docs, resolved)
-        return _reply({"erased": erased} | _unresolved(docs, resolved))
-
-    @routes.errorhandler(Unauthenticated)
-    def challenge(error: Unauthenticated) -> Response:
-        response = json_response(msgspec.json.encode(error.to_dict()), error.status)
-        response.headers.extend(error.challenges)
-        return response
+        # This uses the caller's rights, so it works only for those whom the engine lets into the profile index.
+        docs = _body(bodies.Documents).docs
+        resolved = names.resolve(caller(), (doc.index for doc in docs))
+        erased = Store(caller(), sidecar.settings.profile_index).erase(docs, resolved)
+        return json_response({"erased": erased} | _unresolved(docs, resolved))
 
     return routes
-
-
-def _reply(value: Any) -> Response:
-    return json_response(msgspec.json.encode(value))
 
 
 def _unresolved(docs: list[Address], resolved: names.Resolved) -> dict[str, str]:
@@ -177,7 +172,7 @@ def _unresolved(docs: list[Address], resolved: names.Resolved) -> dict[str, str]
 
 
 def _json_body() -> bytes:
-    """Any web page can post a form to a sidecar on loopback, but not JSON."""
+    """The body, which must be declared as JSON. A page on another site can post a form here, but not JSON."""
     call = current_call()
     if not call.headers.get("content-type", "").partition(";")[0].strip().lower().endswith(("/json", "+json")):
         raise HttpError(406, "media_type_header_exception", "Send the body with Content-Type: application/json.")

@@ -13,14 +13,14 @@ from qclust_plugin import metrics
 from qclust_plugin.api import openapi
 from qclust_plugin.api.profiles import profile_routes
 from qclust_plugin.clusterer import MAX_DOCS
-from qclust_plugin.errors import EngineError, bad_request
+from qclust_plugin.errors import bad_request
 from qclust_plugin.explorer.routes import explorer_routes
 from qclust_plugin.filing.models import Model
 from qclust_plugin.http.messages import parse_json
 from qclust_plugin.http.views import current_call, json_response
 from qclust_plugin.sidecar import Sidecar
 
-HEALTH_SECONDS = 3
+HEALTH_SECONDS = 3  # that a health check waits for the engine: less than probes wait for us
 
 
 def create_api(sidecar: Sidecar) -> Flask:
@@ -43,7 +43,7 @@ def create_api(sidecar: Sidecar) -> Flask:
     def health() -> Response:
         problem = _engine_problem(sidecar) or (None if sidecar.clusterer.ready.is_set() else "qclust is warming up.")
         state = {"status": "unavailable", "reason": problem} if problem else {"status": "ok"}
-        return json_response(msgspec.json.encode({**state, "version": qclust_version}), 503 if problem else 200)
+        return json_response({**state, "version": qclust_version}, 503 if problem else 200)
 
     @api.get("/_qclust/metrics")
     def scrape() -> Response:
@@ -51,20 +51,17 @@ def create_api(sidecar: Sidecar) -> Flask:
 
     @api.get("/_qclust/openapi.json")
     def describe() -> Response:
-        return json_response(msgspec.json.encode(openapi.description(qclust_version)))
+        return json_response(openapi.description(qclust_version))
 
     @api.errorhandler(HTTPException)
     def no_route(error: HTTPException) -> Response:
-        if isinstance(error, MethodNotAllowed):
-            methods = ", ".join(sorted(error.valid_methods or ()))
-            fix, headers = f"Use one of: {methods}.", {"Allow": methods}
-        else:
-            fix, headers = f"Its routes are: {', '.join(sorted({rule.rule for rule in api.url_map.iter_rules()}))}.", {}
+        methods = ", ".join(sorted(error.valid_methods or ())) if isinstance(error, MethodNotAllowed) else ""
+        routes = ", ".join(sorted({rule.rule for rule in api.url_map.iter_rules()}))
+        fix = f"Use one of: {methods}." if methods else f"Its routes are: {routes}."
         reason = f"qclust can't answer [{request.method} {request.path}]. {fix}"
         refusal = HttpError(error.code or 400, "no_handler_found_exception", reason)
-        response = json_response(msgspec.json.encode(refusal.to_dict()), refusal.status)
-        response.headers.update(headers)
-        return response
+        refusal.headers = [("Allow", methods)] if methods else []
+        raise refusal
 
     @api.after_request
     def pass_product_check(response: Response) -> Response:
@@ -95,11 +92,11 @@ def _cluster_json(body: bytes, model: Model | None = None) -> bytes:
 
 
 def _engine_problem(sidecar: Sidecar) -> str | None:
-    """Any reply below 500 will do: a 401 from a secured engine shows that it is up."""
+    """Why the engine is not up, if it isn't. Any status below 500 will do, such as a secured engine's 401."""
     try:
-        with sidecar.upstream.start(current_call(), "HEAD", "/") as exchange:
+        with sidecar.upstream.start(current_call(), "HEAD", "/", b"", {}) as exchange:
             status, _ = exchange.head(HEALTH_SECONDS)
             list(exchange)
-    except EngineError as error:
+    except HttpError as error:
         return error.reason if error.status == 502 else f"The engine did not answer in {HEALTH_SECONDS} s."
     return f"The engine answered with status {status}." if status >= 500 else None

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from qclust import InputError
+from qclust_index.errors import HttpError
 
 COMMANDS = {
     "cluster": "Cluster the rows of a file and print the tree.",
@@ -31,7 +32,7 @@ class LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
+        except (InputError, HttpError) as error:
             raise click.ClickException(str(error)) from None
 
 

@@ -11,16 +11,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import click
-from elasticsearch import ApiError, Elasticsearch, TransportError
 from rich.console import Console
 from rich.tree import Tree
 
 from qclust import InputError
 from qclust_index.address import DEFAULT_URL
-from qclust_index.client import connect
 from qclust_index.demo import corpus
 from qclust_index.demo.local_engine import local_engine
-from qclust_plugin.cli.render import heading, line
+from qclust_index.engine import Engine
+from qclust_index.errors import HttpError
+from qclust_plugin.cli.render import heading, line, with_branches
 from qclust_plugin.cli.serve import flags, read_settings
 from qclust_plugin.server import check_address
 from qclust_plugin.settings import Settings
@@ -58,16 +58,16 @@ def command(upstream: str | None, load_only: bool, **values: Any) -> None:
         with _client(url, settings) as client:
             _wait_until_ready(client, sidecar)
             corpus.file_demo(client)
-            _show(client.search(index=corpus.DOCS, body=SEARCH)["aggregations"]["topics"], url)
+            _show(client.json("POST", f"/{corpus.DOCS}/_search", SEARCH)["aggregations"]["topics"], url)
         sys.exit(sidecar.wait())
 
 
 @contextmanager
-def _client(url: str, settings: Settings) -> Iterator[Elasticsearch]:
+def _client(url: str, settings: Settings) -> Iterator[Engine]:
     try:
-        yield connect(url, **settings.credentials())
-    except (ApiError, TransportError) as error:
-        raise InputError(f"The demo can't use {url}: {error}. Check --upstream and its credentials.") from None
+        yield Engine.at(url, **settings.credentials())
+    except HttpError as error:
+        raise InputError(f"The demo can't use {url}: {error} Check --upstream and its credentials.") from None
 
 
 @contextmanager
@@ -83,11 +83,11 @@ def _sidecar(engine: str, settings: Settings) -> Iterator[subprocess.Popen[bytes
             process.terminate()
 
 
-def _wait_until_ready(client: Elasticsearch, sidecar: subprocess.Popen[bytes]) -> None:
+def _wait_until_ready(client: Engine, sidecar: subprocess.Popen[bytes]) -> None:
     deadline = time.monotonic() + START_SECONDS
     while sidecar.poll() is None and time.monotonic() < deadline:
-        with suppress(ApiError, TransportError):
-            client.perform_request("GET", "/_qclust/health")
+        with suppress(HttpError):
+            client.raw("GET", "/_qclust/health")
             return
         time.sleep(0.2)
     raise InputError("The sidecar did not start. Its log is above.")
@@ -97,7 +97,9 @@ def _show(topics: dict[str, Any], url: str) -> None:
     if "error" in topics:
         raise InputError(f"The demo's search was not clustered: {topics['error']}")
     title = f'{topics["total"]:,} pages of NumPy, SciPy and scikit-learn mention "{QUERY}"'
-    tree = _grow(Tree(line(title, "bold"), guide_style="dim"), topics["buckets"])
+    tree = with_branches(
+        Tree(line(title, "bold"), guide_style="dim"), topics["buckets"], "label", "doc_count", "buckets"
+    )
     if others := topics["other"]["doc_count"]:
         tree.add(heading("Other", others, "italic"))
     console.print()
@@ -106,9 +108,3 @@ def _show(topics: dict[str, Any], url: str) -> None:
     console.print(f"    -H 'Content-Type: application/json' \\\n    -d '{json.dumps(SEARCH)}'")
     console.print(f'\nPut "profile": "{corpus.PROFILE}" inside "qclust" to see it under a user\'s own folders.')
     console.print(f"Explore at {url}/_qclust/\nCtrl-C stops the demo.")
-
-
-def _grow(branch: Tree, buckets: list[dict[str, Any]]) -> Tree:
-    for bucket in buckets:
-        _grow(branch.add(heading(bucket["label"], bucket["doc_count"])), bucket["buckets"])
-    return branch

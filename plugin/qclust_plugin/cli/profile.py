@@ -18,7 +18,7 @@ from qclust_index.engine import Engine, Json
 from qclust_index.errors import HttpError
 from qclust_index.filing.entries import check_name
 from qclust_plugin.cli.flags import write_file
-from qclust_plugin.cli.render import heading, line, printable
+from qclust_plugin.cli.render import line, printable, with_branches
 
 SHOWN_FAILURES = 20
 
@@ -28,6 +28,8 @@ ids_argument = click.argument("ids", nargs=-1, required=True)
 
 
 class Remote:
+    """The profile routes of a sidecar."""
+
     def __init__(self, url: str, **credentials: Any) -> None:
         self._sidecar = Engine.at(url, timeout=600, **credentials)
 
@@ -75,19 +77,14 @@ def list_profiles(remote: Remote) -> None:
 @click.pass_obj
 def show(remote: Remote, name: str) -> None:
     """Draw a profile's folders."""
-
-    def draw(parent: Tree, folders: list[Json]) -> Tree:
-        for folder in folders:
-            draw(parent.add(heading(folder["name"], folder["filings"])), folder["folders"])
-        return parent
-
     profile = remote.ask("GET", name)
     title = f"{name}: {profile['filings']:,} filed"
     if kept := profile["threshold"]:
         title += f", {kept['metric']} threshold {kept['threshold']:g}"
     if profile["bindings"]:
         title += f", bound to {', '.join(profile['bindings'])}"
-    Console().print(draw(Tree(line(title, "bold"), guide_style="dim"), profile["folders"]))
+    drawing = Tree(line(title, "bold"), guide_style="dim")
+    Console().print(with_branches(drawing, profile["folders"], "name", "filings", "folders"))
 
 
 @command.command()

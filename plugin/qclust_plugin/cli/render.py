@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from rich.text import Text
 from rich.tree import Tree as Drawing
@@ -15,7 +16,7 @@ _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 
 
 def draw(tree: Tree, title: str, describe: Callable[[int], str] | None = None) -> Drawing:
-    """Print the result with rich. With `describe`, which spells out a row, each leaf shows its first few members."""
+    """A tree for rich to print. With `describe`, which spells out a row, each leaf shows its first few members."""
     drawing = Drawing(line(title, "bold"), guide_style="dim")
     for cluster in tree.clusters[:MAX_DRAWN]:
         _add(drawing, cluster, describe)
@@ -24,6 +25,13 @@ def draw(tree: Tree, title: str, describe: Callable[[int], str] | None = None) -
         drawing.add(heading(more, sum(len(cluster.members) for cluster in rest), "italic"))
     if tree.other:
         drawing.add(heading("Other", len(tree.other), "italic"))
+    return drawing
+
+
+def with_branches(drawing: Drawing, nodes: list[dict[str, Any]], label: str, count: str, below: str) -> Drawing:
+    """Add a tree from one of the sidecar's replies, given the keys of its nodes."""
+    for node in nodes:
+        with_branches(drawing.add(heading(node[label], node[count])), node[below], label, count, below)
     return drawing
 
 

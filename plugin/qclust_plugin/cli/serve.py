@@ -2,13 +2,13 @@
 
 import ssl
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 import click
 import msgspec
 
 from qclust import InputError
-from qclust_index.address import engine_url
+from qclust_index.address import tls_context, without_login
 from qclust_plugin.server import serve
 from qclust_plugin.settings import Settings
 
@@ -24,10 +24,8 @@ def flags(*names: str) -> list[click.Parameter]:
 
 def read_settings(values: dict[str, Any]) -> Settings:
     """Settings from the flags' values, checked. A `user:password@` in the URL is moved out of it, and out of logs."""
-    url = urlsplit(engine_url(values["upstream"]))
-    values = values | {"upstream": url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()}
-    if url.username:
-        values |= {"username": unquote(url.username), "password": unquote(url.password or "")}
+    url, login = without_login(values["upstream"])
+    values = values | {"upstream": url} | login
     origins = " ".join(values.get("cors_origin", ())).replace(",", " ").lower().split()
     values["cors_origin"] = tuple(origin.rstrip("/") for origin in origins)
     settings = Settings(**values)
@@ -40,8 +38,7 @@ def read_settings(values: dict[str, Any]) -> Settings:
         if origin != "*" and origin.count("/") != 2:
             raise InputError(f"--cors-origin can't be [{origin}]. Give one like https://shop.example.com, or *.")
     try:
-        if settings.ca_cert:
-            ssl.create_default_context(cafile=settings.ca_cert)
+        tls_context(settings.ca_cert)
     except ssl.SSLError:
         raise InputError(f"--ca-cert [{settings.ca_cert}] holds no certificate. Give a PEM file.") from None
     return settings

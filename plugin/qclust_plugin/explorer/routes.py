@@ -24,7 +24,7 @@ def explorer_routes(sidecar: Sidecar) -> Blueprint:
     def page() -> Response:
         if request.path.endswith("/"):
             return send_from_directory(STATIC, "index.html")
-        # Relative, like every address in the page, since a proxy may have put a prefix in front.
+        # The redirect is relative, like every address in the page, since a proxy may have put a prefix in front.
         query = current_call().raw_query
         return Response(status=308, headers={"Location": "_qclust/" + f"?{query}" * bool(query)})
 

@@ -1,7 +1,7 @@
-"""Profiles over HTTP.
+"""Profiles in a running sidecar. Their routes are in `api.profiles`, and their storage in `qclust_index.filing`.
 
-service   what a worker shares: the store, its learned models and the bindings
-callers   who is asking, and the engine as they may use it
-routes    /_qclust/profiles
-writes    filing the documents that pass through on their way to a bound index
+service  what a worker shares: the store, the learned models and the bindings
+models   learning a profile, and running a job with it
+intake   reading the documents that a user files
+writes   the engine's write routes, whose documents `filer` gives their folders
 """

@@ -1,6 +1,5 @@
 """Adding folders to the documents of one request. Whatever goes wrong here, they stay as they were sent."""
 
-import logging
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -9,19 +8,18 @@ import msgspec
 from msgspec.structs import replace
 
 from qclust import InputError
-from qclust.profiles import ancestry
+from qclust.profiles.folders import ancestry
+from qclust_index.engine import Engine, Identity
 from qclust_index.errors import HttpError
 from qclust_index.filing import targets
 from qclust_index.filing.actions import Write
 from qclust_index.filing.bindings import Binding, covering
-from qclust_index.filing.entries import Identity, Key
+from qclust_index.filing.entries import Key
 from qclust_index.filing.splice import with_folders
-from qclust_plugin.errors import trace
+from qclust_plugin.errors import as_http_error, log
 from qclust_plugin.filing.models import Learned, Model
 from qclust_plugin.filing.service import Profiles
 from qclust_plugin.http.messages import Call
-
-log = logging.getLogger("qclust")
 
 # These say who a caller is. What an index's name leads to is remembered for each caller, since their rights differ.
 IDENTITY_HEADERS = ("authorization", "es-security-runas-user", "opendistro_security_impersonate_as")
@@ -37,10 +35,10 @@ class Plan(NamedTuple):
 
 
 class Filer:
-    def __init__(self, call: Call, profiles: Profiles, bindings: list[Binding], room: int) -> None:
+    def __init__(self, call: Call, caller: Engine, profiles: Profiles, bindings: list[Binding], room: int) -> None:
         """`room` is how many bytes the request may grow by before the engine would refuse it."""
         self._profiles, self._bindings, self.room = profiles, bindings, room
-        self._caller = profiles.caller(call)
+        self._caller = caller
         self._who = hash(tuple(map(call.headers.get, IDENTITY_HEADERS)))
         self._plans: dict[str, Plan | None] = {"": None}
         self._learned: dict[Key, Learned | None] = {}
@@ -83,7 +81,7 @@ class Filer:
             except (HttpError, InputError):
                 pass  # not remembered: the engine may recover, or this very write may create the index
             except Exception as error:
-                log.error("Filing failed\n%s", trace(error))
+                as_http_error(error)  # which logs it
         return {name: plan for name in names if (plan := self._plans.get(name))}
 
     def _look_up(self, name: str) -> list[targets.Index]:
@@ -127,7 +125,7 @@ class Filer:
                 return models.run_on_rows(learned, filed_sources, key.name, docs)
         except Exception as error:
             self._learned[key] = None
-            log.warning("Writes went unfiled by [%s]: %s", key, error if isinstance(error, HttpError) else trace(error))
+            log.warning("Writes went unfiled by [%s]: %s", key, as_http_error(error))
         return [None] * len(writes)
 
 

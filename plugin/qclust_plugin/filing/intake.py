@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from qclust.profiles import MAX_UNFILED
-from qclust_index.engine import Engine, Json
+from qclust_index.engine import Engine, Hit, Json
 from qclust_index.filing import names, reading
-from qclust_index.filing.entries import Address, Entry, Key
+from qclust_index.filing.entries import MAX_UNFILED, Address, Entry, Key
 from qclust_index.filing.store import Store
 from qclust_plugin.clusterer import Clusterer
 
@@ -54,5 +53,5 @@ class Intake:
         )
         return sample, {"notice": notice} if left_out else {}
 
-    def _read(self, hits: list[reading.Hit], folder: str | None, *through: str | None) -> list[Entry]:
+    def _read(self, hits: list[Hit], folder: str | None, *through: str | None) -> list[Entry]:
         return self._clusterer.run(reading.as_entries, hits, folder, set(filter(None, through)))

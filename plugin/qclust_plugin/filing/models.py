@@ -1,36 +1,36 @@
-"""What is learned from a profile's filings, kept by the version of their content.
+"""Learning a profile's model from its filings, and running jobs with it.
 
-Learning and classifying happen in the clusterer's processes. A worker keeps each model as opaque bytes, so that it is
-learned once for all of them, and outlives a process that is killed. Those bytes are never stored.
+Both happen in clustering processes. The worker keeps each model as pickled bytes that it never opens. So a model is
+learned once for all its processes, and outlives one that is killed. Those bytes are never stored.
 """
 
 import pickle
-import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from qclust.profiles import Profile
-from qclust_index.filing.entries import Identity, Key
+import qclust
+from qclust_index.engine import Identity
+from qclust_index.filing.entries import Key
 from qclust_index.filing.store import Store, Version, opened
 from qclust_plugin import metrics
+from qclust_plugin.cache import Cache
 from qclust_plugin.clusterer import Clusterer
 from qclust_plugin.errors import ClusteringError
 
 T = TypeVar("T")
 
-WORKER_MB = 128
-PROCESS_MB = 64
-ROWS_SHARED = 100
-LEARNING_SECONDS = 120  # beyond any one request's budget, or a large profile could never be learned
+WORKER_BYTES = 128 << 20  # of pickled models, in a worker
+PROCESS_BYTES = 64 << 20  # in each clustering process, where they are open and so take more
+ROWS_SHARED = 100  # from this many documents, a second process saves more time than it costs
+LEARNING_SECONDS = 120  # more than any one request's budget, or a large profile could never be learned
 
 
 class Model(NamedTuple):
-    profile: Profile
+    profile: "qclust.Profile"
     filed: dict[Identity, str]  # the folder of each filed document, which holds even after its text is edited
 
 
@@ -40,39 +40,15 @@ class Learned(NamedTuple):
     model: bytes
 
 
-class Cache:
-    """One version of each profile. The longest unused go first, and the newest stays whatever its size."""
-
-    def __init__(self, megabytes: int) -> None:
-        self._room = megabytes << 20
-        self._held: OrderedDict[Key, tuple[Version, Any, int]] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, key: Key, version: Version) -> Any:
-        with self._lock:
-            if key in self._held and self._held[key][0] == version:
-                self._held.move_to_end(key)
-                return self._held[key][1]
-        return None
-
-    def put(self, learned: Learned, value: T) -> T:
-        with self._lock:
-            self._held[learned.key] = (learned.version, value, len(learned.model))
-            self._held.move_to_end(learned.key)
-            while len(self._held) > 1 and sum(size for *_, size in self._held.values()) > self._room:
-                self._held.popitem(last=False)
-        return value
-
-
 class Models:
     def __init__(self, store: Store, clusterer: Clusterer) -> None:
         self._store, self._clusterer = store, clusterer
-        self._cache = Cache(WORKER_MB)
+        self._cache: Cache[Learned] = Cache(WORKER_BYTES)
         self._learner = ThreadPoolExecutor(1)  # one at a time, which leaves the other processes to searches
 
     def learned(self, key: Key) -> Learned:
         """The model of all that has been filed so far, through any sidecar."""
-        if learned := self._cache.get(key, self._store.version(key)):
+        if learned := self._current(key):
             return learned
         learning = self._learner.submit(self._learn, key)
         try:
@@ -96,32 +72,36 @@ class Models:
             second = pool.submit(self.run, learned, job, name, rows[half:])
             return self.run(learned, job, name, rows[:half]) + second.result()
 
+    def _current(self, key: Key) -> Learned | None:
+        version, learned = self._store.version(key), self._cache.get(key)
+        return learned if learned and learned.version == version else None
+
     def _learn(self, key: Key) -> Learned:
-        if learned := self._cache.get(key, self._store.version(key)):  # while this request waited its turn
+        if learned := self._current(key):  # it was learned while this request waited its turn
             return learned
         learned = self._clusterer.run(_learn, key, self._store.load(key), deadline=time.monotonic() + LEARNING_SECONDS)
         metrics.LEARNINGS.inc()
-        return self._cache.put(learned, learned)
+        return self._cache.put(key, learned, len(learned.model))
 
 
 # The rest runs in the clusterer's processes.
 
-_opened = Cache(PROCESS_MB)
+_opened: Cache[tuple[Version, Model]] = Cache(PROCESS_BYTES)
 
 
 def _learn(key: Key, stored: list[msgspec.Raw]) -> Learned:
     version, export = opened(stored)
-    profile = Profile.learn(export.docs, export.folders, threshold=msgspec.to_builtins(export.threshold))
+    profile = qclust.Profile.learn(export.docs, export.folders, threshold=msgspec.to_builtins(export.threshold))
     places = zip(export.addresses or (), export.folders, strict=True)
     model = Model(profile, {address.identity(): folder for address, folder in places if folder})
     learned = Learned(key, version, pickle.dumps(model))
-    _opened.put(learned, model)
+    _opened.put(key, (version, model), len(learned.model))
     return learned
 
 
 def _with_model(learned: Learned, job: Callable[..., T], args: tuple[Any, ...]) -> list[T]:
     """The job's result, or nothing if this process needs the model's bytes."""
-    model = _opened.get(learned.key, learned.version)
-    if not model and learned.model:
-        model = _opened.put(learned, pickle.loads(learned.model))
-    return [job(*args, model)] if model else []
+    held = _opened.get(learned.key)
+    if learned.model:
+        held = _opened.put(learned.key, (learned.version, pickle.loads(learned.model)), len(learned.model))
+    return [job(*args, held[1])] if held and held[0] == learned.version else []

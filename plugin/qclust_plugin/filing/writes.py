@@ -34,7 +34,7 @@ def intercept(call: Call, upstream: Upstream, profiles: Profiles) -> Reply | Exc
         case [target, endpoint, *ids] if endpoint in VERBS and len(ids) < 2:
             write = Write(VERBS[endpoint], target, next(iter(ids), None), routing, b"")
         case ["_reindex"]:
-            _prepare_reindex(call, profiles)
+            _prepare_reindex(call, upstream, profiles)
             return None
         case _:
             return None
@@ -42,7 +42,7 @@ def intercept(call: Call, upstream: Upstream, profiles: Profiles) -> Reply | Exc
     # Without a reply that it can read, qclust couldn't tell which writes to send again.
     if not bindings or call.other_format():
         return None
-    filer = Filer(call, profiles, bindings, room=call.max_body_mb << 20)
+    filer = Filer(call, upstream.as_caller(call), profiles, bindings, room=call.max_body_mb << 20)
     return _bulk(call, upstream, filer, write) if "_bulk" in call.path[:2] else _single(call, upstream, filer, write)
 
 
@@ -110,7 +110,7 @@ class _Reindex(msgspec.Struct):
     script: Raw = Raw()
 
 
-def _prepare_reindex(call: Call, profiles: Profiles) -> None:
+def _prepare_reindex(call: Call, upstream: Upstream, profiles: Profiles) -> None:
     """Left alone, the destination would map the copied folders as text or, if it is strict, refuse every document."""
     with suppress(HttpError, InputError):  # the engine then says what is wrong with the request
         job = decoded(call.body(), _Reindex)
@@ -119,7 +119,7 @@ def _prepare_reindex(call: Call, profiles: Profiles) -> None:
         if not (job.source.remote or leave_alone):
             sources = job.source.index if isinstance(job.source.index, str) else ",".join(job.source.index)
             bound = {binding.profile for binding in profiles.bound.bindings()}
-            targets.carry_fields(profiles.caller(call), sources, job.dest.index, bound)
+            targets.carry_fields(upstream.as_caller(call), sources, job.dest.index, bound)
 
 
 def _send(call: Call, upstream: Upstream, body: bytes) -> Reply:

@@ -2,5 +2,7 @@
 
 messages  a caller's request, and a reply
 upstream  the connections to the engine
+raw_json  changing part of a JSON reply
 cors      access from other web origins
+views     what a Flask view needs of these
 """

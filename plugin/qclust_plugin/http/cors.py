@@ -6,7 +6,10 @@ from qclust_plugin.http.messages import Call, Reply
 
 
 def admit(call: Call, origins: Sequence[str]) -> list[tuple[str, str]]:
-    """Headers for the reply if the call's origin is listed. The engine, which has its own list, is then not told it."""
+    """The CORS headers for the reply, if the call's origin is listed.
+
+    The call then loses its Origin header, so that the engine doesn't judge it again by a list of its own.
+    """
     origin = call.headers.get("origin")
     if not origin or not (origin in origins or "*" in origins):
         return []

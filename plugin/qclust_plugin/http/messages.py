@@ -1,4 +1,4 @@
-"""An incoming call and its reply, as plain values that owe nothing to Flask."""
+"""An incoming call and its reply, as plain values that don't depend on Flask."""
 
 import copy
 import gzip
@@ -19,9 +19,9 @@ from gunicorn.http.errors import ParseException
 from qclust_index.errors import HttpError
 from qclust_plugin.errors import bad_request
 
-BLOCK = 256 * 1024
-MAX_DEPTH = 100
-MAX_JSON_MB = 10
+BLOCK = 256 * 1024  # bytes of a body that are passed on at a time
+MAX_DEPTH = 100  # of JSON, which is walked by recursion
+MAX_JSON_MB = 10  # that a worker parses, since parsing holds up all its other threads
 
 # WSGI spells "-" and "_" alike in a header's name, but OpenSearch's security plugin reads headers that have
 # underscores. So the server replaces each with this character, which no name can hold, and `Call` puts it back.
@@ -120,8 +120,9 @@ class Reply:
     body: bytes
 
     @classmethod
-    def json(cls, value: Any, status: int = 200) -> Self:
-        return cls(status, [("Content-Type", "application/json")], msgspec.json.encode(value))
+    def of(cls, error: HttpError) -> Self:
+        headers = [("Content-Type", "application/json"), *error.headers]
+        return cls(error.status, headers, msgspec.json.encode(error.to_dict()))
 
     def plain(self) -> bytes:
         """The body, decompressed."""
@@ -141,7 +142,7 @@ def status_line(status: int) -> str:
 def parse_json(data: bytes, *, any_size: bool = False) -> Any:
     """A caller's JSON. Raises an HttpError if it is malformed, too large, or nested too deep to be walked safely.
 
-    Parsing holds up every other thread, so `any_size` is for the clusterer's processes.
+    `any_size` is for clustering processes, which have no other threads to hold up.
     """
     if len(data) > MAX_JSON_MB << 20 and not any_size:
         raise HttpError(413, "content_too_long_exception", f"The JSON is over {MAX_JSON_MB} MB. Send less.")

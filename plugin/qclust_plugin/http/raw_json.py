@@ -7,6 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
+from qclust_index.fields import matches
+
 _object = msgspec.json.Decoder(dict[str, Raw])
 _array = msgspec.json.Decoder(list[Raw])
 
@@ -30,22 +32,6 @@ def open_at(reply: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
         reply[key] = opened(reply.get(key, {}))
         reply = reply[key]
     return reply
-
-
-def matches(pattern: str, name: str) -> bool:
-    """The engine's name patterns, where only * is special. It never backtracks, whatever the pattern."""
-    first, *rest = pattern.split("*")
-    if not rest:
-        return name == first
-    *middle, last = rest
-    if not name.startswith(first):
-        return False
-    position = len(first)
-    for part in middle:
-        if (position := name.find(part, position)) < 0:
-            return False
-        position += len(part)
-    return name[position:].endswith(last)
 
 
 def rendered(reply: dict[str, Any], params: dict[str, str]) -> bytes:
@@ -86,6 +72,7 @@ def _filtered(value: Any, patterns: set[Pattern], include: bool) -> Any:
 
 
 def _kept(value: Any) -> Any:
+    """A value to keep. A JSON null is made raw, since None stands for a value that was filtered out."""
     return Raw(b"null") if value is None else value
 
 

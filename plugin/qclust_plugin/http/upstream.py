@@ -1,7 +1,7 @@
-"""The one place where callers' requests meet the engine.
+"""The sidecar's connections to the engine.
 
-Requests are written to the socket here because HTTP libraries tidy the target, and a tidied `/docs/_doc/..`
-deletes an index. Nothing is ever sent twice: an idle connection is checked before use, not retried after.
+Requests are written to the socket here because HTTP libraries normalise the path: they would turn a DELETE of
+`/docs/_doc/..` into one of the index `/docs`. Nothing is ever sent twice: an idle connection is checked before use.
 """
 
 import re
@@ -9,33 +9,38 @@ import socket
 import ssl
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.client import HTTPException, HTTPResponse, IncompleteRead
 from typing import Self
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse
 
+from qclust_index.address import authorization
+from qclust_index.engine import JSON_HEADERS, Engine
 from qclust_index.errors import HttpError
 from qclust_plugin import metrics
-from qclust_plugin.errors import EngineError, bad_request
+from qclust_plugin.errors import bad_request
 from qclust_plugin.http.messages import BLOCK, HOP_BY_HOP, Call, Reply, status_line
 from qclust_plugin.http.sockets import hung_up, readable
 from qclust_plugin.settings import Settings
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = 10  # after which an engine counts as unreachable
 IDLE_SECONDS = 30  # shorter than load balancers keep an idle connection, so that we close it first
-IDLE_CONNECTIONS = 128
+IDLE_CONNECTIONS = 128  # kept after a burst of requests
+MAX_REPLY_BYTES = 64 << 20  # of a reply that qclust reads for itself, and so holds in memory
+COMPRESSION = ("content-encoding", "accept-encoding")
 
 
 class Upstream:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, tls: ssl.SSLContext) -> None:
         url = urlsplit(settings.upstream)
-        self._tls = ssl.create_default_context(cafile=settings.ca_cert) if url.scheme == "https" else None
+        self._tls = tls if url.scheme == "https" else None
         self._address = (url.hostname, url.port or (443 if self._tls else 80))
         self._host = url.netloc.rpartition("@")[2]
         self._prefix = url.path.rstrip("/")
         self._timeout = settings.upstream_timeout
+        self._own_headers = JSON_HEADERS | authorization(settings.username, settings.password, settings.api_key)
         self._idle: deque[tuple[float, socket.socket]] = deque()
 
     def relay(self, call: Call) -> "Exchange":
@@ -46,28 +51,40 @@ class Upstream:
             headers, body = {**call.headers, "content-length": str(call.length)}, call.raw_body()
         else:
             headers, body = call.headers, iter(())
-        return self._start(call, call.method, call.target, headers, body)
+        return self._start(call.method, call.target, headers, body, call.socket)
 
-    def start(
-        self, call: Call, method: str, target: str, body: bytes = b"", headers: Mapping[str, str | None] | None = None
-    ) -> "Exchange":
-        """Send a request on the caller's behalf, and return without waiting, so that several can run side by side.
+    def start(self, call: Call, method: str, target: str, body: bytes, headers: Mapping[str, str]) -> "Exchange":
+        """Send a request on the caller's behalf, and return without waiting for the reply.
 
-        It has the caller's headers, credentials included, but neither it nor its reply is compressed.
-        `headers` replaces them by lower-case name, and None removes one. `target` must be percent-encoded.
+        It has the caller's headers, credentials included, except for `headers` and those that ask for compression.
         """
-        merged = {**call.headers, "content-encoding": None, "accept-encoding": None, **(headers or {})}
-        merged["content-length"] = str(len(body))
-        return self._start(call, method, target, {k: v for k, v in merged.items() if v is not None}, iter((body,)))
+        theirs = {name: value for name, value in call.headers.items() if name not in COMPRESSION}
+        return self._start(
+            method, target, {**theirs, **headers, "content-length": str(len(body))}, iter((body,)), call.socket
+        )
 
-    def send(
-        self, call: Call, method: str, target: str, body: bytes = b"", headers: Mapping[str, str | None] | None = None
-    ) -> Reply:
-        """Like `start`, but wait for the whole reply."""
-        return self.start(call, method, target, body, headers).reply()
+    def as_caller(self, call: Call, media_type: str = "application/json", max_bytes: int = MAX_REPLY_BYTES) -> Engine:
+        """The engine, with the rights of whoever made a call. A reply of over `max_bytes` is raised as a 413."""
+        headers = {"accept": media_type, "content-type": media_type}
+
+        def send(method: str, target: str, body: bytes) -> tuple[int, bytes]:
+            reply = self.start(call, method, target, body, headers).reply(max_bytes)
+            if reply.status == 401:  # passed on with its challenges, it makes a browser ask for a password
+                refusal = HttpError.from_reply(reply.status, reply.body)
+                refusal.headers = [header for header in reply.headers if header[0].lower() == "www-authenticate"]
+                raise refusal
+            return reply.status, reply.body
+
+        return Engine(send)
+
+    def as_itself(self, method: str, target: str, body: bytes, seconds: float | None = None) -> Reply:
+        """Send a request with qclust's own credentials."""
+        headers = self._own_headers | {"content-length": str(len(body))}
+        exchange = self._start(method, target, headers, iter((body,)), None)
+        return Reply(*exchange.head(seconds), b"".join(exchange))
 
     def _start(
-        self, call: Call, method: str, target: str, headers: Mapping[str, str], body: Iterator[bytes]
+        self, method: str, target: str, headers: Mapping[str, str], body: Iterator[bytes], caller: socket.socket | None
     ) -> "Exchange":
         lines = [f"{method} {self._prefix}{target} HTTP/1.1", f"host: {self._host}"]
         lines += [f"{name}: {value}" for name, value in headers.items()]
@@ -75,7 +92,7 @@ class Upstream:
             raise bad_request("The request's path or headers hold characters that must be percent-encoded.")
         # The first block is read before a connection is taken, so a slow caller holds none.
         opening = "\r\n".join([*lines, "", ""]).encode("latin-1") + next(body, b"")
-        exchange = Exchange(self, self._connection(), method, call.socket)
+        exchange = Exchange(self, self._connection(), method, caller)
         exchange.write(opening, body)
         return exchange
 
@@ -144,7 +161,7 @@ class Exchange:
         return self._response.length
 
     def __iter__(self) -> Iterator[bytes]:
-        """The reply's body as it arrives. Raises EngineError if it stops short."""
+        """The reply's body as it arrives. Raises HttpError if it stops short."""
         with self._guard():
             while block := self._response.read1(BLOCK):
                 yield block
@@ -153,11 +170,19 @@ class Exchange:
         self._received = True
         self.close()
 
-    def reply(self, *, even_if_caller_leaves: bool = False) -> Reply:
+    def reply(self, max_bytes: int | None = None, *, even_if_caller_leaves: bool = False) -> Reply:
         """Wait for the whole reply, whatever its status."""
         if even_if_caller_leaves:
             self._caller = None
-        return Reply(*self.head(), b"".join(self))
+        (status, headers), blocks, size = self.head(), [], 0
+        for block in self:
+            blocks.append(block)
+            size += len(block)
+            if max_bytes and size + (self.length or 0) > max_bytes:
+                self.close()
+                reason = f"These documents are over {max_bytes >> 20} MB together. Take fewer at a time."
+                raise HttpError(413, "content_too_long_exception", reason)
+        return Reply(status, headers, b"".join(blocks))
 
     def send(self, start_response: StartResponse) -> Iterable[bytes]:
         """Pass the reply on to the caller as it arrives."""
@@ -169,7 +194,7 @@ class Exchange:
         return body
 
     def close(self) -> None:
-        """Hanging up on an unfinished search makes the engine cancel it."""
+        """Keep the connection if the exchange is complete. Otherwise hang up, so that the engine cancels a search."""
         if not self._closed:
             self._closed = True
             self._response.close()
@@ -195,7 +220,7 @@ class Exchange:
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
-        """Drop the connection on any failure, and say what the caller can know about the request."""
+        """Close the connection on any failure, and turn a network error into the HttpError that the caller gets."""
         unknown = "The request may have been carried out; qclust did not send it again."
         try:
             yield
@@ -212,37 +237,9 @@ class Exchange:
             raise
 
 
-class Deferred:
-    """A request that goes out once, on `start` or else on `reply`. Only `reply` raises its failure."""
-
-    def __init__(self, send: Callable[[], Exchange]) -> None:
-        self._send = send
-        self._outcome: Exchange | HttpError | None = None
-
-    def start(self) -> Exchange | HttpError:
-        if self._outcome is None:
-            try:
-                self._outcome = self._send()
-            except HttpError as error:
-                self._outcome = error
-        return self._outcome
-
-    def reply(self) -> Reply:
-        if isinstance(outcome := self.start(), HttpError):
-            raise outcome
-        return outcome.reply()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if isinstance(self._outcome, Exchange):
-            self._outcome.close()
-
-
-def _failure(status: int, kind: str, reason: str) -> EngineError:
+def _failure(status: int, kind: str, reason: str) -> HttpError:
     metrics.ENGINE_FAILURES.labels(kind).inc()
-    return EngineError(status, kind, reason)
+    return HttpError(status, kind, reason)
 
 
 def _chunked(blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -1,7 +1,10 @@
 """What every Flask view under /_qclust/ needs."""
 
+from typing import Any
+
 from flask import Response, request
 
+from qclust_index.engine import encoded
 from qclust_plugin.http.messages import Call
 
 
@@ -10,5 +13,6 @@ def current_call() -> Call:
     return request.environ["qclust.call"]
 
 
-def json_response(body: bytes, status: int = 200) -> Response:
-    return Response(body, status, content_type="application/json")
+def json_response(body: Any, status: int = 200) -> Response:
+    """`body` is a value, or JSON as bytes."""
+    return Response(encoded(body), status, content_type="application/json")

@@ -1,15 +1,10 @@
-"""The `qclust` aggregation.
+"""The `qclust` aggregation. A search goes through these in order:
 
-routes → request (our part is taken out) → facets → sampling → buckets → scope → outcome (the counts) → reply
+parse    `routes` finds the searches in a call, and `request` takes qclust's parts out of each
+fetch    `sampling` gets the hits to cluster
+cluster  `clustering` has a clustering process turn them into `buckets`
+count    `counting` has the engine count and sub-aggregate the buckets, if that is needed
+reply    `reply` shapes the results, and `routes` puts them into the engine's reply to the caller's own search
+
+`facets` runs the middle steps for each aggregation and each click, and `session` is their way to the engine.
 """
-
-from qclust_plugin.search.options import load_config
-from qclust_plugin.search.routes import intercept
-from qclust_plugin.settings import Settings
-
-__all__ = ["check", "intercept"]
-
-
-def check(settings: Settings) -> None:
-    """Raise InputError for a bad index config, before the server starts."""
-    load_config(settings.index_config)

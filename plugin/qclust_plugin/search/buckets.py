@@ -1,23 +1,33 @@
-"""From a sample to buckets: the one place that clusters, and the one that gives a bucket its filter and count."""
+"""From a sample to buckets, each with the filter that selects its members. `cluster` runs in a clustering process."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 
 import qclust
-from qclust_index.engine import decoded
-from qclust_index.queries import rules as scope
+from qclust_index.engine import Hit, Json, Page, decoded
+from qclust_index.queries.dsl import all_of, any_of, none_of
 from qclust_plugin.filing.models import Model
 from qclust_plugin.search.options import DEFAULT_SAMPLE_SIZE, AggregationOptions
-from qclust_plugin.search.request.queries import Json, all_of, any_of, none_of
-from qclust_plugin.search.sampling.documents import Hit, Page, documents
+from qclust_plugin.search.sampling.documents import documents, readable
 from qclust_plugin.search.sampling.fields import Fields
 
-SEPARATOR = " > "
+SEPARATOR = " > "  # between the labels in a key
 OTHER = ""  # stands for `other` among the keys, since no label is empty
-EXAMPLES = 3
+EXAMPLES = 3  # of each bucket's members
 MAX_ROUTINGS = 16  # that a large sample's filters tell apart: each costs clauses, and the engine allows 1,024
+
+
+class Task(NamedTuple):
+    """All that a tree depends on, beside the hits and a profile."""
+
+    indices: str
+    fields: Fields
+    options: AggregationOptions
+    types: dict[str, Json]  # for `scope: all`: the fields' capabilities,
+    clauses: int  # and how many clauses the buckets' queries may take
 
 
 class Selection(msgspec.Struct, frozen=True):
@@ -31,7 +41,6 @@ class Bucket(msgspec.Struct, frozen=True, kw_only=True):
     key: str  # the labels from the top level down, unique in the tree
     label: str
     terms: list[str]
-    members: Selection
     examples: list[Json]
     folder: str | None
     children: list["Bucket"]
@@ -39,80 +48,63 @@ class Bucket(msgspec.Struct, frozen=True, kw_only=True):
 
 class Buckets(msgspec.Struct, frozen=True, kw_only=True):
     top: list[Bucket] = []
-    other: Selection
+    members: dict[str, Selection]  # of the buckets at every level and of OTHER, by key
     fields: list[str] = []
 
 
-def walk(buckets: list[Bucket]) -> Iterator[Bucket]:
-    for bucket in buckets:
-        yield bucket
-        yield from walk(bucket.children)
-
-
-def grow(
-    reply: bytes,
-    indices: str,
-    fields: Fields,
-    options: AggregationOptions,
-    types: dict[str, Json],
-    clauses: int,
-    model: Model | None = None,
-) -> Buckets:
-    """Cluster the hits in the engine's reply. This runs in a clustering process.
-
-    `types` and `clauses` serve `scope: all`, whose buckets the engine has yet to count.
-    """
-    hits = decoded(reply, Page).hits.hits
+def cluster(reply: bytes, task: Task, model: Model | None = None) -> Buckets:
+    """Cluster the hits in the engine's reply. Under `scope: all`, the counts are only those of the sample."""
+    hits = decoded(reply, Page).hits
     try:
-        return _grow(hits, indices, fields, options, types, clauses, model)
+        return _cluster(hits, task, model)
     except (qclust.InputError, RecursionError):
-        # One hit's nesting must not cost a search its reply. It is too rare to look for beforehand.
-        if (readable := [hit.readable() for hit in hits]) == hits:
+        # A hit that is nested too deep must not cost a search its tree. That is too rare to look for beforehand.
+        if (flat := [readable(hit) for hit in hits]) == hits:
             raise
-        return _grow(readable, indices, fields, options, types, clauses, model)
+        return _cluster(flat, task, model)
 
 
-def _grow(
-    hits: list[Hit],
-    indices: str,
-    fields: Fields,
-    options: AggregationOptions,
-    types: dict[str, Json],
-    clauses: int,
-    model: Model | None,
-) -> Buckets:
-    docs = documents(hits, fields)
+def _cluster(hits: list[Hit], task: Task, model: Model | None) -> Buckets:
+    docs, options = documents(hits, task.fields), task.options
     for name in options.named_fields():
-        docs[0].setdefault(name, None)  # it's in the mapping, so it's no slip if these hits lack it
-    filed = [model.filed.get((hit.index, hit.id, hit.routing)) for hit in hits] if model else None
+        docs[0].setdefault(name, None)  # it is mapped, so the library must not take it for a typo if these hits lack it
+    filed = [model.filed.get(hit.identity()) for hit in hits] if model else None
     tree = qclust.cluster(docs, profile=model.profile if model else None, filed=filed, **options.for_library())
-    select = Selector(hits, indices)
-    keys: set[str] = set()
+    select = Selector(hits, task.indices)
+    members: dict[str, Selection] = {}
 
-    def bucket(cluster: qclust.Cluster, above: str = "", rule: scope.Rule | None = None) -> Bucket:
+    def bucket(cluster: qclust.Cluster, above: str, rows: list[int], query: Json | None = None) -> Bucket:
         key, copy = above + cluster.label, 1
-        while key in keys:  # a label may hold the separator
+        while key in members:  # a label may itself hold the separator
             copy += 1
             key = f"{above}{cluster.label} ({copy})"
-        keys.add(key)
-        members = [hits[row] for row in cluster.members if rule is None or rule.matched[row]]
+        members[key] = Selection(len(rows), query) if query else select([hits[row] for row in rows])
         return Bucket(
             key=key,
             label=cluster.label,
             terms=cluster.terms,
-            members=Selection(len(members), rule.filter) if rule else select(members),
-            examples=[hit.address() for hit in members[:EXAMPLES]],
+            examples=[_address(hits[row]) for row in rows[:EXAMPLES]],
             folder=cluster.folder,
-            children=[bucket(child, key + SEPARATOR) for child in cluster.children],
+            children=[bucket(child, key + SEPARATOR, child.members) for child in cluster.children],
         )
 
     if options.scope == "all":
-        rules = scope.rules_for(tree, docs, fields, types, options, clauses)
-        top = [bucket(tree.clusters[place], rule=rules[place]) for place in sorted(rules)]
-        other = Selection(0, none_of([rules[place].claim for place in sorted(rules)]))
+        from qclust_index.queries.rules import rules_for  # a worker imports this module, but must not load that one
+
+        rules = sorted(rules_for(tree, docs, task.fields.by_path(), task.types, options, task.clauses).items())
+        ruled = [(tree.clusters[place], rule) for place, rule in rules]
+        top = [
+            bucket(each, "", [row for row in each.members if rule.matched[row]], rule.filter) for each, rule in ruled
+        ]
+        members[OTHER] = Selection(0, none_of([rule.claim for _, rule in rules]))
     else:
-        top, other = [*map(bucket, tree.clusters)], select([hits[row] for row in tree.other])
-    return Buckets(top=top, other=other, fields=tree.fields)
+        top = [bucket(each, "", each.members) for each in tree.clusters]
+        members[OTHER] = select([hits[row] for row in tree.other])
+    return Buckets(top=top, members=members, fields=tree.fields)
+
+
+def _address(hit: Hit) -> Json:
+    return {"_index": hit.index, "_id": hit.id} | ({"_routing": hit.routing} if hit.routing else {})
 
 
 class Selector:

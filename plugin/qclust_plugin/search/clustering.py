@@ -1,110 +1,78 @@
-"""Clustering a search, and having the engine count and aggregate each cluster. Failures become notes, not errors."""
+"""Fetching a search's sample and clustering it. A failure becomes a note in the result, so that the hits survive it."""
 
-from functools import partial
-from typing import NamedTuple
+import hashlib
+from typing import NamedTuple, Self
 
-import msgspec
+from msgspec.structs import replace
 
 from qclust import InputError
-from qclust_index.engine import decoded
+from qclust_index.engine import Json, encoded
 from qclust_index.errors import HttpError
-from qclust_index.queries.rules import clause_budget
-from qclust_plugin.http.raw_json import opened
-from qclust_plugin.search.buckets import OTHER, Buckets, Selection, Selector, grow
-from qclust_plugin.search.recent import remembered
-from qclust_plugin.search.request.queries import SELECTING, Json, all_of, none_of
-from qclust_plugin.search.sampling.documents import Page
-from qclust_plugin.search.sampling.matches import aggregating
-from qclust_plugin.search.sampling.sample import fetch_sample
-from qclust_plugin.search.session import Engine, Refused, Search
+from qclust_index.queries.dsl import clause_budget, none_of
+from qclust_plugin.cache import Cache
+from qclust_plugin.filing.models import Learned
+from qclust_plugin.search import buckets
+from qclust_plugin.search.buckets import OTHER, Buckets, Selection, Selector, Task
+from qclust_plugin.search.counting import Counts
+from qclust_plugin.search.options import DEFAULT_SAMPLE_SIZE
+from qclust_plugin.search.request.queries import SELECTING, Search
+from qclust_plugin.search.sampling.sample import Sample, fetch_sample
+from qclust_plugin.search.session import Session
+
+# A worker's latest trees, since a search's next page, and a click on its facet, cluster the same hits again. A tree's
+# size is its number of hits, but at least that of a default sample, so this holds up to 100.
+_recent: Cache[Buckets] = Cache(100 * DEFAULT_SAMPLE_SIZE)
 
 
-class Outcome(NamedTuple):
+class Clustering(NamedTuple):
     buckets: Buckets
     sampled: Selection
     total: int
     notes: Json  # how the engine's reply fell short, and the `error` if there is no tree
-    everywhere: bool  # whether the buckets' filters reach past the sample, so that only the engine can count them
+    scope_all: bool  # whether the buckets' filters reach past the sample, so that only the engine can count them
 
-    def without_tree(self) -> "Outcome":
-        """With all that the buckets would have covered in `other`."""
-        other = Selection(self.total, none_of([])) if self.everywhere else self.sampled
-        return self._replace(buckets=Buckets(other=other))
+    def without_tree(self) -> Self:
+        """The same with no buckets, and with all that they would have covered in `other`."""
+        other = Selection(self.total, none_of([])) if self.scope_all else self.sampled
+        return self._replace(buckets=Buckets(members={OTHER: other}))
+
+    def counted(self, counts: Counts) -> Self:
+        """Under `scope: all`, the same with only the buckets that the engine found matches for, largest first."""
+        if not counts.by_key:
+            return self.without_tree()
+        sizes = {key: each["doc_count"] for key, each in counts.by_key.items()}
+        top = sorted((bucket for bucket in self.buckets.top if sizes[bucket.key]), key=lambda each: -sizes[each.key])
+        if self.buckets.top and not (top or counts.notes):
+            raise InputError(
+                f"Scope [all] can't find the clusters' words in [{', '.join(self.buckets.fields)}]: the analyzer "
+                "doesn't split the text into words. Name a field that has another in [fields], or use scope [sample]."
+            )
+        return self._replace(buckets=replace(self.buckets, top=top), total=counts.total)
 
 
-class Counts(NamedTuple):
-    by_key: dict[str, Json]  # each selection's doc_count, and its sub-aggregations still raw
-    total: int
-    notes: Json
-
-
-def cluster_search(engine: Engine, search: Search, filters: list[Json], options: Json) -> Outcome:
-    """Raises only InputError. After any other failure, there is no tree."""
-    nothing = Selector([], search.indices)([])
-    outcome = Outcome(Buckets(other=nothing), nothing, 0, {}, everywhere=False)
+def cluster_search(session: Session, search: Search, filters: list[Json], given: Json) -> Clustering:
+    """Cluster a search's matches within `filters`, with the options `given`. Raises only InputError."""
+    found = Clustering(Buckets(members={}), Selector([], search.indices)([]), 0, {}, scope_all=False)
     try:
-        sample = fetch_sample(engine, search, filters, options)
-        hits, everywhere = sample.page.hits, sample.options.scope == "all"
-        sampled = Selector(hits.hits, search.indices)(hits.hits)
-        outcome = Outcome(outcome.buckets, sampled, hits.total.value, sample.page.shortfalls(), everywhere)
-        learned = engine.learned(sample.options.profile) if sample.options.profile else None
-        if hits.hits:
-            clauses = clause_budget([*map(search.body.get, SELECTING), filters]) if everywhere else 0
-            inputs = [search.indices, sample.fields, sample.options, sample.types, clauses]
-            job = partial(engine.cluster, grow, sample.reply, *inputs, learned=learned)
-            profile = learned and (learned.key, learned.version)
-            return outcome._replace(buckets=remembered(hits.hits, [inputs, profile], job))
+        sample = fetch_sample(session, search, filters, given)
+        page, options = sample.page, sample.options
+        sampled = Selector(page.hits, search.indices)(page.hits)
+        found = Clustering(found.buckets, sampled, page.total, page.shortfalls(), options.scope == "all")
+        learned = session.learned(options.profile) if options.profile else None
+        if page.hits:
+            clauses = clause_budget([*map(search.body.get, SELECTING), filters]) if found.scope_all else 0
+            task = Task(search.indices, sample.fields, options, sample.types, clauses)
+            return found._replace(buckets=_buckets(session, sample, task, learned))
     except HttpError as error:
-        outcome.notes["error"] = error.cause()
-    return outcome.without_tree()
+        found.notes["error"] = error.cause()
+    return found.without_tree()
 
 
-def counted(outcome: Outcome, counts: Counts) -> Outcome:
-    """An outcome of `scope: all` with the buckets that the engine found matches for, largest first."""
-    if not counts.by_key:
-        return outcome.without_tree()
-    sizes = {key: each["doc_count"] for key, each in counts.by_key.items()}
-    top = sorted((bucket for bucket in outcome.buckets.top if sizes[bucket.key]), key=lambda each: -sizes[each.key])
-    if outcome.buckets.top and not (top or counts.notes):
-        raise InputError(
-            f"Scope [all] can't find the clusters' words in [{', '.join(outcome.buckets.fields)}]: the analyzer "
-            "doesn't split the text into words. Name a field that has another in [fields], or use scope [sample]."
-        )
-    return outcome._replace(buckets=msgspec.structs.replace(outcome.buckets, top=top), total=counts.total)
-
-
-def count(
-    engine: Engine,
-    search: Search,
-    filters: list[Json],
-    selections: dict[str, Selection],
-    subs: Json,
-    among: Json | None,
-) -> Counts:
-    """Count the search's matches in each selection, with sub-aggregations. Raises the engine's 400 for a bad one.
-
-    Without `among`, OTHER must be the matches in no other selection. The engine then finds them without its filter.
-    """
-    rows = {key: str(row) for row, key in enumerate(selections)}
-    named: Json = {"filters": {rows[key]: one.filter for key, one in selections.items()}}
-    if among is None and OTHER in rows and len(rows) > 1:
-        del named["filters"][rows[OTHER]]
-        named["other_bucket_key"] = rows[OTHER]
-    each = {"filters": named, "aggs": subs}
-    aggs = {"enclosing": {"filter": all_of(filters), "aggs": {"each": each}}}
-    try:
-        page = decoded(engine.search(aggregating(search, aggs, among)), Page)
-    except HttpError as error:
-        if isinstance(error, Refused) and error.status == 400:
-            raise
-        return Counts({}, 0, {"error": error.cause()})
-    if not page.aggregations:  # no shard was searched
-        return Counts({}, 0, page.shortfalls())
-    (enclosing,) = map(opened, page.aggregations.values())  # `typed_keys` changes their names
-    total = msgspec.json.decode(enclosing.pop("doc_count"))
-    found = opened(opened(enclosing.get("each") or enclosing["filters#each"])["buckets"])
-    by_key = {key: opened(found[row]) for key, row in rows.items()}
-    for bucket in by_key.values():
-        bucket["doc_count"] = msgspec.json.decode(bucket["doc_count"])
-    # OpenSearch may say that it ended early when it only stopped counting hits, which costs aggregations nothing.
-    return Counts(by_key, total, {key: note for key, note in page.shortfalls().items() if key != "terminated_early"})
+def _buckets(session: Session, sample: Sample, task: Task, learned: Learned | None) -> Buckets:
+    """The cache's key holds the hits' text, so a caller only ever gets the tree of what they have just fetched."""
+    hits = [(hit.index, hit.id, hit.routing, hit.source, hit.fields, hit.highlight) for hit in sample.page.hits]
+    key = hashlib.sha256(encoded([hits, task, learned and (learned.key, learned.version)])).digest()
+    if recent := _recent.get(key):
+        return recent
+    made = session.run(buckets.cluster, sample.reply, task, learned=learned)
+    return _recent.put(key, made, max(len(hits), DEFAULT_SAMPLE_SIZE))

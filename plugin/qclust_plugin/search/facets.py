@@ -1,34 +1,39 @@
-"""One search's clusters: what the engine is asked instead, and what is added to its reply."""
+"""One search's clusters: the search that the engine gets in its place, and the results to add to the reply."""
 
+from functools import cached_property
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from qclust_plugin.search.buckets import OTHER, SEPARATOR, Selection, walk
-from qclust_plugin.search.clustering import Counts, Outcome, cluster_search, count, counted
+from qclust_index.engine import Json, encoded
+from qclust_index.queries.dsl import any_of, none_of
+from qclust_plugin.search.buckets import OTHER, SEPARATOR, Selection
+from qclust_plugin.search.clustering import Clustering, cluster_search
+from qclust_plugin.search.counting import Counts, count
 from qclust_plugin.search.reply import as_terms, as_tree, terms_buckets
 from qclust_plugin.search.request.aggregations import Aggregation, Terms
-from qclust_plugin.search.request.queries import SELECTING, Json, any_of, none_of
-from qclust_plugin.search.request.virtual import FIELD, names_field, replace_clicks, require_only_clicks, without_clicks
+from qclust_plugin.search.request.queries import SELECTING, Search
+from qclust_plugin.search.request.virtual import FIELD, names_field, replace_clicks, without_clicks
 from qclust_plugin.search.sampling.fields import HIGHLIGHT
 from qclust_plugin.search.sampling.matches import normalized
-from qclust_plugin.search.session import Engine, Search
+from qclust_plugin.search.session import Session
 
 Answer = tuple[list[str], Json]  # a path in the reply, and the aggregation's result that goes there
 
 
 class Facets:
-    """Takes a search from which `aggregations` were taken out, and resolves its clicks. Then `body` can be sent."""
+    """A search, and the qclust aggregations that were taken out of it."""
 
-    def __init__(self, engine: Engine, search: Search, aggregations: list[Aggregation]) -> None:
-        require_only_clicks([search.body, [each.subs for each in aggregations]])
-        self._engine, self._aggregations = engine, aggregations
-        self._outcomes: dict[bytes, Outcome] = {}
-        self._search = normalized(search)
-        self.warning: str | None = None
-        self.body: Json = self._resolved(search.body)
-        self._clicked = normalized(search._replace(body=self.body))
+    def __init__(self, session: Session, search: Search, aggregations: list[Aggregation]) -> None:
+        self._session, self._aggregations = session, aggregations
+        self._given, self._search = search, normalized(search)
+        self._clusterings: dict[bytes, Clustering] = {}
+        self.warning: str | None = None  # set if a click could not be resolved exactly
+
+    @cached_property
+    def for_engine(self) -> Search:
+        """The search with its clicks resolved. If it has any, that takes a clustering."""
+        return self._given._replace(body=self._resolved(self._given.body))
 
     def answers(self) -> list[Answer]:
         typed = self._search.params.get("typed_keys", "false") != "false"
@@ -40,44 +45,41 @@ class Facets:
         return answers
 
     def _tree(self, aggregation: Aggregation) -> Json:
-        outcome = self._cluster(self._clicked, self._resolved(aggregation.filters), aggregation.options)
-        selections = {bucket.key: bucket.members for bucket in walk(outcome.buckets.top)}
-        selections[OTHER] = outcome.buckets.other
-        counts = Counts({}, outcome.total, {})
-        if outcome.everywhere:
-            counts = self._count(aggregation, selections, among=None)
-            outcome = counted(outcome, counts)
+        found = self._cluster(normalized(self.for_engine), self._resolved(aggregation.filters), aggregation.options)
+        counts = Counts({}, found.total, {})
+        if found.scope_all:
+            counts = self._count(aggregation, found.buckets.members, among=None)
+            found = found.counted(counts)
         elif aggregation.subs:
-            counts = self._count(aggregation, selections, outcome.sampled.filter)
-        return as_tree(outcome, counts, aggregation.meta)
+            counts = self._count(aggregation, found.buckets.members, found.sampled.filter)
+        return as_tree(found, counts, aggregation.meta)
 
     def _top_level(self, aggregation: Aggregation, terms: Terms) -> Json:
         """Like a facet on a real field, the `terms` spelling keeps its keys after a click. Only its counts narrow."""
-        outcome = self._before_clicks(aggregation)
-        selections = {bucket.key: bucket.members for bucket in outcome.buckets.top}
+        found = self._before_clicks(aggregation)
+        selections = {bucket.key: found.buckets.members[bucket.key] for bucket in found.buckets.top}
         clicked = names_field([*map(self._search.body.get, SELECTING), aggregation.filters])
-        if selections and (clicked or outcome.everywhere):
-            rest = {OTHER: outcome.buckets.other} if outcome.everywhere else {}
-            counts = self._count(aggregation, selections | rest, among=None)
+        if selections and (clicked or found.scope_all):
+            counts = self._count(aggregation, found.buckets.members if found.scope_all else selections, among=None)
             if not clicked:
-                counts = counts._replace(total=counted(outcome, counts).total)
+                counts = counts._replace(total=found.counted(counts).total)
         elif selections and aggregation.subs:
-            counts = self._count(aggregation, selections, outcome.sampled.filter)._replace(total=outcome.total)
+            counts = self._count(aggregation, selections, found.sampled.filter)._replace(total=found.total)
         else:
-            counts = Counts({key: {"doc_count": each.doc_count} for key, each in selections.items()}, outcome.total, {})
+            counts = Counts({key: {"doc_count": each.doc_count} for key, each in selections.items()}, found.total, {})
         buckets = terms_buckets(terms, counts)
         outside, notes = counts.total - sum(bucket["doc_count"] for bucket in buckets), counts.notes
-        if OTHER in counts.by_key:  # these buckets overlap, so their counts can't be taken from the total
+        if OTHER in counts.by_key:  # these buckets overlap, so their counts can't be subtracted from the total
             shown = {bucket["key"]: selections[bucket["key"]] for bucket in buckets}
             if any(counts.by_key[key]["doc_count"] for key in selections.keys() - shown.keys()):
                 others = Selection(0, none_of([each.filter for each in shown.values()]))
                 counts = self._count(replace(aggregation, subs={}), shown | {OTHER: others}, among=None)
             outside = counts.by_key[OTHER]["doc_count"] if counts.by_key else max(outside, 0)
-        return as_terms(buckets, outside, notes | counts.notes | outcome.notes, aggregation.meta)
+        return as_terms(buckets, outside, notes | counts.notes | found.notes, aggregation.meta)
 
     def _count(self, aggregation: Aggregation, selections: dict[str, Selection], among: Json | None) -> Counts:
         filters, subs = self._resolved([aggregation.filters, aggregation.subs])
-        return count(self._engine, self._clicked, filters, selections, subs, among)
+        return count(self._session, normalized(self.for_engine), filters, selections, subs, among)
 
     def _resolved(self, node: Any) -> Any:
         return replace_clicks(node, self._members)
@@ -85,23 +87,23 @@ class Facets:
     def _members(self, keys: list[str]) -> Json:
         """The query for a click, from the tree that showed its keys. A key that has gone selects by its words."""
         facet = min(self._aggregations, key=lambda each: each.terms is None, default=Aggregation())
-        buckets, _, _, notes, _ = self._before_clicks(facet)
-        if "error" in notes:
-            self.warning = f"[{FIELD}] selected by the words of its label, after a {notes['error']['type']}"
-        known = {bucket.key: bucket.members.filter for bucket in walk(buckets.top)}
-        fields = [name.removeprefix(HIGHLIGHT) for name in buckets.fields] or ["*"]
+        found = self._before_clicks(facet)
+        if "error" in found.notes:
+            self.warning = f"[{FIELD}] selected by the words of its label, after a {found.notes['error']['type']}"
+        known = {key: each.filter for key, each in found.buckets.members.items() if key != OTHER}
+        fields = [name.removeprefix(HIGHLIGHT) for name in found.buckets.fields] or ["*"]
         words = {"fields": fields, "type": "cross_fields", "operator": "and", "lenient": True}
         selected = [known.get(key) or {"multi_match": {"query": key.split(SEPARATOR)[-1], **words}} for key in keys]
         return {"constant_score": {"filter": any_of(selected)}}
 
-    def _before_clicks(self, aggregation: Aggregation) -> Outcome:
+    def _before_clicks(self, aggregation: Aggregation) -> Clustering:
         body = {key: without_clicks(value) if key in SELECTING else value for key, value in self._search.body.items()}
         search = self._search._replace(body={key: value for key, value in body.items() if value is not None})
         return self._cluster(search, without_clicks(aggregation.filters) or [], aggregation.options)
 
-    def _cluster(self, search: Search, filters: list[Json], options: Json) -> Outcome:
-        """A click and the facet that it was made on share one clustering."""
-        same = msgspec.json.encode([*map(search.body.get, SELECTING), filters, options])
-        if same not in self._outcomes:
-            self._outcomes[same] = cluster_search(self._engine, search, filters, options)
-        return self._outcomes[same]
+    def _cluster(self, search: Search, filters: list[Json], options: Json) -> Clustering:
+        """Each distinct clustering is made once, so a click and the facet that it was made on share theirs."""
+        same = encoded([*map(search.body.get, SELECTING), filters, options])
+        if same not in self._clusterings:
+            self._clusterings[same] = cluster_search(self._session, search, filters, options)
+        return self._clusterings[same]

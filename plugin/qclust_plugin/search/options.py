@@ -1,8 +1,6 @@
-"""The aggregation's options, and what an operator sets for each index."""
+"""The aggregation's options, and their defaults for each index."""
 
-import re
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,13 +9,11 @@ from msgspec import Meta
 
 from qclust import InputError, Options
 from qclust.options import Name
+from qclust_index.engine import Json
 from qclust_plugin.clusterer import MAX_DOCS
-from qclust_plugin.http.raw_json import matches
-from qclust_plugin.search.request.queries import Json
+from qclust_plugin.index_config import IndexConfig, IndexRules
 
-DEFAULT_SAMPLE_SIZE = 200
-
-_BACKING_INDEX = re.compile(r"\.ds-(.+?)(?:-\d{4}\.\d\d\.\d\d)?-\d{6}")
+DEFAULT_SAMPLE_SIZE = 200  # enough for a tree of topics, and quick to fetch
 
 
 class AggregationOptions(Options, frozen=True, kw_only=True):
@@ -47,28 +43,6 @@ class AggregationOptions(Options, frozen=True, kw_only=True):
         return list(dict.fromkeys(filter(None, [*self.boosts(), self.vector_field, self.label_field])))
 
 
-class IndexRules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    defaults: Json = {}
-    allowed_fields: list[str] | None = None
-
-
-class IndexConfig:
-    """Rules by the name or pattern of an index, alias or data stream."""
-
-    def __init__(self, rules: dict[str, IndexRules]) -> None:
-        self._rules = rules
-
-    def matching(self, indices: Iterable[str]) -> list[IndexRules]:
-        """The rules for any of these indices, in the file's order."""
-        if not self._rules:
-            return []
-        names = set(indices)
-        names |= {name.rpartition(":")[2] for name in names}  # on a remote cluster
-        names |= {stream[1] for name in names if (stream := _BACKING_INDEX.fullmatch(name))}
-        return [rules for pattern, rules in self._rules.items() if any(matches(pattern, name) for name in names)]
-
-
-@cache
 def load_config(path: str | None) -> IndexConfig:
     if path is None:
         return IndexConfig({})
@@ -84,7 +58,7 @@ def load_config(path: str | None) -> IndexConfig:
 
 
 def with_defaults(given: Json, rules: list[IndexRules], query: str) -> AggregationOptions:
-    """The request's options, over the indices' defaults, over the words of the search."""
+    """The options of a request. Where it gives none, the indices' defaults hold, and `query` is the search's words."""
     merged: Json = {"query": query[:10_000]}
     for options in [*(each.defaults for each in reversed(rules)), given]:
         merged |= {name: value for name, value in options.items() if value is not None}

@@ -2,14 +2,16 @@
 
 from operator import itemgetter
 
-from qclust_plugin.search.buckets import OTHER, Bucket, Selection
-from qclust_plugin.search.clustering import Counts, Outcome
+from qclust_index.engine import Json
+from qclust_plugin.search.buckets import OTHER, Bucket
+from qclust_plugin.search.clustering import Clustering
+from qclust_plugin.search.counting import Counts
 from qclust_plugin.search.request.aggregations import Terms
-from qclust_plugin.search.request.queries import Json
 
 
-def as_tree(outcome: Outcome, counts: Counts, meta: Json | None) -> Json:
-    def members(key: str, selection: Selection) -> Json:
+def as_tree(clustering: Clustering, counts: Counts, meta: Json | None) -> Json:
+    def members(key: str) -> Json:
+        selection = clustering.buckets.members[key]
         return {"doc_count": selection.doc_count, "filter": selection.filter, **counts.by_key.get(key, {})}
 
     def shown(bucket: Bucket) -> Json:
@@ -18,20 +20,20 @@ def as_tree(outcome: Outcome, counts: Counts, meta: Json | None) -> Json:
             "label": bucket.label,
             "terms": bucket.terms,
             **({"folder": bucket.folder} if bucket.folder else {}),
-            **members(bucket.key, bucket.members),
+            **members(bucket.key),
             "examples": bucket.examples,
             "buckets": [shown(child) for child in bucket.children],
         }
 
     return {
         **({} if meta is None else {"meta": meta}),
-        "sampled": outcome.sampled.doc_count,
-        "total": outcome.total,
-        "fields": outcome.buckets.fields,
+        "sampled": clustering.sampled.doc_count,
+        "total": clustering.total,
+        "fields": clustering.buckets.fields,
         **counts.notes,
-        **outcome.notes,
-        "buckets": [shown(bucket) for bucket in outcome.buckets.top],
-        "other": members(OTHER, outcome.buckets.other),
+        **clustering.notes,
+        "buckets": [shown(bucket) for bucket in clustering.buckets.top],
+        "other": members(OTHER),
     }
 
 
@@ -45,7 +47,7 @@ def terms_buckets(terms: Terms, counts: Counts) -> list[Json]:
 
 
 def as_terms(buckets: list[Json], outside: int, notes: Json, meta: Json | None) -> Json:
-    """Typed clients take any unknown key for a sub-aggregation, so notes go in `meta`."""
+    """A standard `terms` result. Notes go in `meta`, since typed clients take any unknown key for a sub-aggregation."""
     if notes:
         meta = {**(meta or {}), "qclust": notes}
     return {

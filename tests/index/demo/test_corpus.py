@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from qclust import InputError
-from qclust_index.client import connect
 from qclust_index.demo import corpus
+from qclust_index.engine import Engine
 
 
 def test_the_docs_are_prose_from_all_three_libraries():
@@ -35,15 +35,15 @@ def test_dates_are_the_years_of_cited_works():
 
 
 def test_loading_happens_once_and_never_into_another_index(engine, index_name, make_index, monkeypatch):
-    client, loaded = connect(engine.url), []
+    client, loaded = Engine.at(engine.url), []
     monkeypatch.setattr(corpus, "DOCS", index_name())
     monkeypatch.setattr(corpus, "CITATIONS", index_name())
     for _ in range(2):
         corpus.load_demo(client, loaded.append)
     assert len(loaded) == 2
-    assert client.count(index=corpus.DOCS)["count"] == len(corpus.docs())
+    assert client.json("GET", f"/{corpus.DOCS}/_count")["count"] == len(corpus.docs())
 
     monkeypatch.setattr(corpus, "DOCS", make_index([{"mine": True}]))
     with pytest.raises(InputError, match="not the demo's"):
         corpus.load_demo(client)
-    assert client.count(index=corpus.DOCS)["count"] == 1
+    assert client.json("GET", f"/{corpus.DOCS}/_count")["count"] == 1

@@ -4,7 +4,8 @@ import base64
 
 import pytest
 
-from qclust_plugin.search.request.queries import ranks, sought, weighted
+from qclust_index.queries.dsl import weighted
+from qclust_plugin.search.request.queries import ranks, sought
 from qclust_plugin.search.request.virtual import without_clicks
 
 CARS = {"match": {"text": "fast cars"}}

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from qclust import InputError
-from qclust_plugin.search.options import IndexConfig, IndexRules, load_config
+from qclust_plugin.index_config import IndexConfig, IndexRules
+from qclust_plugin.search.options import load_config
 from support.double import User, elasticsearch_double, login
 from support.searching import (
     FACET,

@@ -6,8 +6,9 @@ import msgspec
 from msgspec import Meta
 
 from qclust import InputError
+from qclust_index.engine import Json
 from qclust_plugin.search.options import AggregationOptions
-from qclust_plugin.search.request.queries import Json, as_object, listed
+from qclust_plugin.search.request.queries import as_object, listed
 from qclust_plugin.search.request.virtual import FIELD
 
 MAX_AGGREGATIONS = 10
@@ -53,6 +54,7 @@ def take_aggregations(body: Json) -> tuple[list[Aggregation], Json]:
     found: list[Aggregation] = []
 
     def strip(holder: Json, place: Aggregation, obstacle: str | None) -> Json:
+        """`holder` without ours. `obstacle` is the nearest aggregation around it that ours can't be under."""
         kept = dict(holder)
         for key in AGGS:
             if not isinstance(holder.get(key), dict):
@@ -67,7 +69,7 @@ def take_aggregations(body: Json) -> tuple[list[Aggregation], Json]:
                             f"Aggregation [{name}] can't be clustered under [{obstacle}]. "
                             "Put it at the top level, or under [filter] aggregations only."
                         )
-                    strip(definition, place, name)
+                    strip(definition, place, name)  # only to refuse one of ours below it
                     found.append(_read(name, definition, place))
                     if len(found) > MAX_AGGREGATIONS:
                         raise InputError(f"A search may hold at most {MAX_AGGREGATIONS} qclust aggregations.")

@@ -1,6 +1,6 @@
 """Keeping `_qclust` from the routes that can't resolve it.
 
-Relayed as it is, a `must_not` on it would match everything, and `_delete_by_query` would delete it all.
+The engine has no such field. So a `must_not` on it would match everything, and `_delete_by_query` would delete it all.
 """
 
 from typing import Any

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import msgspec
 
 from qclust import InputError
+from qclust_index.engine import Json
 from qclust_plugin.http.messages import parse_json
-from qclust_plugin.search.request.queries import Json, listed
-from qclust_plugin.search.session import Search
+from qclust_plugin.search.request.queries import Search, listed
 
 Item = tuple[bytes, bytes]  # a header line and a body line
 

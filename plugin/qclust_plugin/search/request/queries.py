@@ -5,27 +5,36 @@ The engine judges whether a query is valid, so everything here takes any JSON an
 
 import base64
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
-Json = dict[str, Any]
+from qclust_index.engine import Json
 
 SELECTING = ("query", "knn", "retriever", "sub_searches")  # where a search body says what it looks for
 
 # {"match": {FIELD: WORDS}} or {"match": {FIELD: {"query": WORDS}}}, and {"multi_match": {"query": WORDS, "fields": []}}
 ONE_FIELD = {"match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "span_term", "neural"}
 MANY_FIELDS = {"multi_match", "combined_fields", "query_string", "simple_query_string", "semantic", "more_like_this"}
-# They look for words too, but as often for a code or a tenant, so their fields aren't taken as searched.
+# These often look for a code or a tenant rather than for words, so their fields don't count as searched text.
 EXACT = {"term", "prefix", "wildcard", "fuzzy"}
-# Queries whose scores tell no match from another, or only tell one shard from another.
+# Queries that give all their matches in a shard the same score.
 UNRANKED = {"match_all", "match_none", "constant_score", "term", "terms", "ids", "range", "exists", "prefix"}
 UNRANKED |= {"wildcard", "regexp", "script", "geo_distance", "geo_bounding_box", "geo_shape"}
 
+# In a query string: a negated clause, the name of a field, and the other syntax between its words.
 _NEGATED = re.compile(r'(?<![^\s(])(?:NOT\s+|[-!])(?:[\w.]+:)?(?:"[^"]*"|\([^()]*\)|\S+)')
 _FIELD = re.compile(r"(?<![^\s(+])([\w.@]+):")
 _SYNTAX = re.compile(r'\b(?:AND|OR|TO)\b|[~^][\d.]*|[()\[\]{}"*?+|&]')
+
+
+class Search(NamedTuple):
+    """One search, by whichever route it came."""
+
+    indices: str  # as in a URL's path, decoded; empty for all indices or a point in time
+    params: dict[str, str]
+    body: Json
 
 
 class Sought(NamedTuple):
@@ -40,6 +49,16 @@ def listed(value: Any) -> list[Any]:
 
 def as_object(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
+
+
+def rewritten(node: Any, change: Callable[[Json], Json | None]) -> Any:
+    """A copy of some JSON, with each object replaced by what `change` gives for it, unless that is None."""
+    if isinstance(node, list):
+        return [rewritten(item, change) for item in node]
+    if not isinstance(node, dict):
+        return node
+    changed = change(node)
+    return {key: rewritten(item, change) for key, item in node.items()} if changed is None else changed
 
 
 def unwrapped(wrapper: Any) -> Any:
@@ -67,14 +86,14 @@ def _clauses(queries: list[Any]) -> Iterator[Sought]:
                 yield Sought(_text(clause), [])
             elif kind in ONE_FIELD or kind in EXACT:
                 for field, value in as_object(clause).items():
-                    if field not in ("_index", "_routing"):  # a bucket's filter, whose values nobody searched for
+                    if field not in ("_index", "_routing"):  # these come from a bucket's filter, not from the user
                         yield Sought(_text(value), [field] * (kind in ONE_FIELD))
             elif kind in MANY_FIELDS:
                 yield _many_fields(kind, as_object(clause))
             elif kind in ("model_text", "inference_text"):
                 yield Sought(_text(clause), [])
             elif kind == "function_score" and _is_weighted(as_object(clause)):
-                continue  # a bucket's filter: its words are the very ones that tell its subtopics apart
+                continue  # this is a bucket's filter, whose words must stay free to label its subtopics
             elif kind not in ("must_not", "negative", "exclude", "functions", "script", "query_vector"):
                 inner.append(unwrapped(clause) if kind == "wrapper" else clause)
         stack += reversed(inner)
@@ -111,24 +130,7 @@ def ranks(query: Any) -> bool:
     return False
 
 
-def all_of(filters: list[Any]) -> Json:
-    return {"bool": {"filter": filters}}
-
-
-def none_of(queries: list[Json]) -> Json:
-    return {"bool": {"must_not": queries}} if queries else {"match_all": {}}
-
-
-def any_of(queries: list[Json]) -> Json:
-    return {"bool": {"should": queries}} if len(queries) > 1 else queries[0] if queries else {"match_none": {}}
-
-
-def weighted(weights: Iterable[tuple[Json, int]], threshold: int) -> Json:
-    """Matches where the weights of the queries that match add up to `threshold`."""
-    should = [{"constant_score": {"filter": query, "boost": weight}} for query, weight in weights]
-    return {"function_score": {"query": {"bool": {"should": should}}, "min_score": threshold}}
-
-
 def _is_weighted(clause: Json) -> bool:
+    """Whether a `function_score` is one that `dsl.weighted` wrote."""
     should = listed(as_object(as_object(clause.get("query")).get("bool")).get("should"))
     return "min_score" in clause and bool(should) and all("constant_score" in as_object(each) for each in should)

@@ -1,6 +1,7 @@
 """`_qclust`, the field that no index has: finding it in requests, and rewriting clicks on it.
 
-To the engine it's an unmapped field that matches nothing, so a query on it must never be relayed.
+A click is a query for the keys of some buckets, as a front end sends when a user ticks a facet.
+To the engine `_qclust` is an unmapped field that matches nothing, so a query on it must never be relayed.
 """
 
 import re
@@ -8,7 +9,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from qclust import InputError
-from qclust_plugin.search.request.queries import ONE_FIELD, Json, as_object, listed, unwrapped
+from qclust_index.engine import Json
+from qclust_plugin.search.request.queries import ONE_FIELD, as_object, listed, rewritten, unwrapped
 from qclust_plugin.search.request.query_strings import fields_in
 
 FIELD = "_qclust"
@@ -82,13 +84,7 @@ def require_only_clicks(search: Any) -> None:
 
 def replace_clicks(node: Any, members_of: Callable[[list[str]], Json]) -> Any:
     """A copy of a search with each click replaced by a query for its keys."""
-    if isinstance(node, list):
-        return [replace_clicks(item, members_of) for item in node]
-    if not isinstance(node, dict):
-        return node
-    if (keys := _clicked(node)) is not None:
-        return members_of(keys)
-    return {key: replace_clicks(item, members_of) for key, item in node.items()}
+    return rewritten(node, lambda query: None if (keys := _clicked(query)) is None else members_of(keys))
 
 
 def without_clicks(node: Any) -> Any:
@@ -101,7 +97,7 @@ def without_clicks(node: Any) -> Any:
     if _clicked(node) is not None:
         return None
     kept = {key: rest for key, item in node.items() if (rest := without_clicks(item)) is not None}
-    if len(kept) < len(node):
+    if len(kept) < len(node):  # a query that has lost its clauses goes too, along with the options for them
         if not kept.keys() - {"boost", "_name", "minimum_should_match", "tie_breaker"}:
             return None
         if "should" not in kept:

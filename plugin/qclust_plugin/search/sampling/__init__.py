@@ -1,1 +1,7 @@
-"""Fetching the hits to cluster, with the fields that may be read."""
+"""Fetching the hits to cluster.
+
+matches    which hits: the searches that are derived from the caller's
+fields     which of their fields, and how to ask for those
+sample     the fetch itself, with its fallbacks
+documents  what the library is given of each hit
+"""

@@ -6,31 +6,27 @@ from typing import Any, Self
 import msgspec
 
 from qclust import InputError
-from qclust_plugin.http.raw_json import matches
-from qclust_plugin.search.options import AggregationOptions, IndexRules
-from qclust_plugin.search.request.queries import Json, as_object, listed
-from qclust_plugin.search.session import Search
+from qclust_index.engine import Json
+from qclust_index.fields import VALUE_TYPES, covers
+from qclust_plugin.index_config import IndexRules
+from qclust_plugin.search.options import AggregationOptions
+from qclust_plugin.search.request.queries import Search, as_object, listed
 
 HIGHLIGHT = "highlight."
+# What `highlight.FIELD` reads: about as much text as a search page shows for a hit.
 PASSAGES = {"number_of_fragments": 4, "fragment_size": 160, "no_match_size": 320, "require_field_match": False}
 MAX_ANALYZED = 999_999  # the highlighter refuses longer text unless it's told to stop short of a million
 MAX_DOC_VALUES = 100  # the engine's limit on `docvalue_fields`
 
-TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text", "semantic_text"}
-KEYWORD_TYPES = {"keyword", "wildcard"}
-STRING_TYPES = TEXT_TYPES | KEYWORD_TYPES
-VALUE_TYPES = {"keyword", "constant_keyword", "wildcard", "boolean", "date", "date_nanos", "ip"}
-VALUE_TYPES |= {"long", "unsigned_long", "integer", "short", "byte", "double", "float", "half_float", "scaled_float"}
-
 
 class Fields(msgspec.Struct, frozen=True, kw_only=True):
-    """The fields that options name, and those that the library may choose among. Patterns cover what is below them."""
+    """The fields that the options name, and patterns for those that the library may choose among."""
 
     named: list[str]
     passages: list[str]  # FIELD, for each `highlight.FIELD`
     includes: list[str]
     excludes: list[str]
-    parents: list[str]  # `title`, where `title.english` is searched. It counts only if it holds a value itself.
+    parents: list[str]  # such as `title` when its sub-field `title.english` is searched
     allowed: list[list[str]]  # a field must be in each of these
 
     @classmethod
@@ -51,6 +47,10 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
                 if not covers(allowed, name):
                     raise InputError(f"Field [{name}] may not be clustered here. Choose from: {', '.join(allowed)}.")
 
+    def by_path(self) -> dict[str, str]:
+        """The engine's field for each path that the options name."""
+        return {name: name for name in self.named} | {HIGHLIGHT + name: name for name in self.passages}
+
     def keeps(self, path: str) -> bool:
         if covers(self.named, path):
             return True
@@ -61,15 +61,15 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
         return "*" in self.includes and not (self.excludes or self.allowed)
 
     def from_source(self) -> Json:
-        """The usual way, which needs no mapping."""
+        """The part of a search that fetches these fields in the usual way, which needs no mapping."""
         includes = self.allowed[0] if "*" in self.includes and self.allowed else self.includes + self.parents
         excludes = [pattern for pattern in self.excludes if not any(covers([pattern], name) for name in self.named)]
         source = {"includes": includes + self.named, "excludes": excludes} if includes or self.named else False
-        # Any filter makes the engine parse and rewrite each document.
+        # Any filter makes the engine parse and rewrite each document, so there is none unless it is needed.
         return {"_source": True if self.keeps_all() else source} | self._highlight({})
 
     def from_mapping(self, types: dict[str, Json], has_source: bool, cut: Set[str], max_chars: int) -> Json:
-        """Field by field, for large documents or for indices with `_source` off.
+        """The part of a search that fetches these fields one by one, for large documents or with `_source` off.
 
         Fields of the types in `cut` come through the highlighter, which can return just their start.
         """
@@ -85,7 +85,7 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
             if all(kind in VALUE_TYPES and caps["aggregatable"] for kind, caps in types[name].items())
         ][:MAX_DOC_VALUES]
         stored = [name for name in whole if name not in values]
-        # Other indices in the search may have a _source, but it can't be filtered without an error from this one.
+        # Other indices in the search may have a _source. It must be asked for whole, since this one refuses a filter.
         return {"_source": not cut, "docvalue_fields": values, "stored_fields": stored} | highlight
 
     def _leaves(self, types: dict[str, Json]) -> list[str]:
@@ -113,7 +113,7 @@ def _visible(search: Search, searched: list[str]) -> tuple[list[str], list[str]]
         source = {"includes": source}
     includes = [] if source.get("includes") is False else _names(source.get("includes", source.get("include"))) or ["*"]
 
-    # A bare * here stands for whatever happens to be searchable or stored, which says nothing about one field.
+    # A search of * doesn't show that the caller wants any particular field, so such patterns add none.
     highlighted = [name for each in listed(as_object(body.get("highlight")).get("fields")) for name in as_object(each)]
     stored = [name for key in ("stored_fields", "docvalue_fields") for name in _names(params.get(key, body.get(key)))]
     includes += _names(body.get("fields"))
@@ -124,7 +124,3 @@ def _visible(search: Search, searched: list[str]) -> tuple[list[str], list[str]]
 def _names(value: Any) -> list[str]:
     names = (as_object(item).get("field", item) for item in listed(value))
     return [name for name in names if isinstance(name, str)]
-
-
-def covers(patterns: list[str], path: str) -> bool:
-    return any(matches(pattern, path) or matches(f"{pattern}.*", path) for pattern in patterns)

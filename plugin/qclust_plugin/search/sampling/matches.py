@@ -4,9 +4,17 @@ import zlib
 from typing import Any
 
 from qclust import InputError
-from qclust_plugin.search.request.queries import SELECTING, Json, all_of, as_object, listed, ranks, sought
-from qclust_plugin.search.session import SEARCH_PARAMS, Search
+from qclust_index.engine import Json
+from qclust_index.queries.dsl import all_of
+from qclust_plugin.search.request.queries import SELECTING, Search, as_object, listed, ranks, sought
 
+# The URL parameters that decide which indices are searched, and those that decide which documents match.
+INDEX_PARAMS = ("expand_wildcards", "ignore_unavailable", "allow_no_indices")
+SEARCH_PARAMS = (
+    *INDEX_PARAMS,
+    *("routing", "preference", "search_type", "search_pipeline", "timeout", "ignore_throttled"),
+    *("allow_partial_search_results", "ccs_minimize_roundtrips", "max_concurrent_shard_requests", "project_routing"),
+)
 # Beside the query, the parts of a body that bear on which documents match, or on their scores.
 SETTING = (
     *("rank", "min_score", "pit", "slice", "runtime_mappings", "derived", "indices_boost", "timeout"),
@@ -17,7 +25,7 @@ QUERY_STRING_PARAMS = {"q": "query", "df": "default_field"} | {
 }
 
 DEFAULT_WINDOW = 10  # the engine's, for `size` and `rank_window_size` alike
-SHUFFLE = {"random_score": {"seed": 1, "field": "_seq_no"}}  # replicas share _seq_no, but not their document order
+SHUFFLE = {"random_score": {"seed": 1, "field": "_seq_no"}}  # unlike Lucene's ids, it is the same in every replica
 JITTER = 2e-4  # the share of a score that is random: too little to outweigh relevance, enough to mix ties
 
 
@@ -51,13 +59,13 @@ def sampling(search: Search, filters: list[Any], size: int, evenly: bool) -> Sea
     if "collapse" in body:
         body["collapse"] = {"field": as_object(body["collapse"]).get("field")}
     if filters:
-        body["post_filter"] = all_of(filters)  # the one filter that also goes with knn and retrievers
+        body["post_filter"] = all_of(filters)  # unlike a filter in the query, this also works with knn and retrievers
     if _is_plain(body):
         body["query"] = _shuffled(body.get("query") or {"match_all": {}}, body.pop("min_score", None), evenly)
         if "rescore" not in body:
             body["sort"] = ["_score", {"_seq_no": "asc"}]
     if "pit" not in body:
-        # Replicas score a little differently, so each query keeps to its own. Queries still spread over them.
+        # Replicas score a little differently. This sends a query to the same ones each time, and others elsewhere.
         params.setdefault("preference", f"qclust-{zlib.crc32(sought(body).words.encode()):x}")
     return Search(search.indices, params, body)
 
@@ -83,7 +91,8 @@ def _is_plain(body: Json) -> bool:
 
 
 def _shuffled(query: Any, min_score: Any, evenly: bool) -> Json:
-    # A share of nothing would mix no ties, so scores of zero are lifted first.
+    """The query with random scores if it doesn't rank or is drawn `evenly`, and otherwise with its ties shuffled."""
+    # The jitter multiplies each score, which would leave zeros tied. So a tiny amount is added first.
     lifted = {"query": query, "weight": 1e-20, "boost_mode": "sum"}
     scored = {"function_score": lifted if min_score is None else lifted | {"min_score": min_score}}
     if evenly or not ranks(query):

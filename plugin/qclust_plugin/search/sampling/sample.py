@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Set
-from contextlib import suppress
 from typing import NamedTuple
 
 from qclust import InputError
 from qclust.errors import suggest
-from qclust_index.engine import decoded
-from qclust_plugin.search.options import AggregationOptions, IndexRules, with_defaults
-from qclust_plugin.search.request.queries import Json, sought
-from qclust_plugin.search.sampling.documents import Page, absent_fields
-from qclust_plugin.search.sampling.fields import HIGHLIGHT, STRING_TYPES, TEXT_TYPES, Fields
-from qclust_plugin.search.sampling.matches import sampling
-from qclust_plugin.search.session import MAX_BYTES, Engine, Refused, Search, TooLarge
+from qclust_index.engine import Json, Page, decoded
+from qclust_index.errors import HttpError
+from qclust_index.fields import STRING_TYPES, TEXT_TYPES
+from qclust_plugin.http.upstream import MAX_REPLY_BYTES
+from qclust_plugin.index_config import IndexRules
+from qclust_plugin.search.options import AggregationOptions, with_defaults
+from qclust_plugin.search.request.queries import Search, sought
+from qclust_plugin.search.sampling.documents import absent_fields
+from qclust_plugin.search.sampling.fields import HIGHLIGHT, Fields
+from qclust_plugin.search.sampling.matches import INDEX_PARAMS, sampling
+from qclust_plugin.search.session import Session
 
-BYTES_PER_HIT = 64 << 10
-MIN_BYTES = 8 << 20
+BYTES_PER_HIT = 64 << 10  # past this average, fetching only the start of each text is quicker than reading on
+MIN_BYTES = 8 << 20  # that any sample may take, however few hits it has
 
 _WINDOW = re.compile(r"Result window is too large\D+(\d+)")
 _NO_SOURCE = "_source is disabled"
@@ -30,51 +33,60 @@ class Sample(NamedTuple):
     types: dict[str, Json]  # the fields' capabilities, for `scope: all`
 
 
-def fetch_sample(engine: Engine, search: Search, filters: list[Json], given: Json) -> Sample:
+def fetch_sample(session: Session, search: Search, filters: list[Json], given: Json) -> Sample:
     """The sample for an aggregation with the options `given`, inside the `filter` aggregations around it."""
     names = {name for name in search.indices.split(",") if name and not name.startswith("-")}
     while True:
-        rules = engine.config.matching(names)
-        sampler = Sampler(engine, search, filters, given, rules)
+        rules = session.sidecar.index_config.matching(names)
+        sampler = Sampler(session, search, filters, given, rules)
         sample = sampler.fetch()
         # Only the hits tell which indices an alias or a wildcard stands for, and those may have rules of their own.
-        names |= {hit.index for hit in sample.page.hits.hits}
-        if engine.config.matching(names) == rules:
+        names |= {hit.index for hit in sample.page.hits}
+        if session.sidecar.index_config.matching(names) == rules:
             break
     sample.fields.require_allowed()
     if not (sample.options.fields or sample.fields.includes):
         raise InputError("This search returns no fields and names none to search. Name those to cluster in [fields].")
-    if sample.options.scope == "all" and sample.page.hits.hits:
-        # The wildcard adds sub-fields. The engine adds the objects around them, which say if they are nested.
+    if sample.options.scope == "all" and sample.page.hits:
+        # The wildcard takes in sub-fields. The engine also lists the objects around them, which shows any nesting.
         named = sample.fields.named + sample.fields.passages if sample.options.fields else [""]
         return sample._replace(types=sampler.types([f"{name}*" for name in named]) or {})
     return sample
 
 
 class Sampler:
-    def __init__(self, engine: Engine, search: Search, filters: list[Json], given: Json, rules: list[IndexRules]):
+    """Fetches one sample. When the engine refuses for a reason that has a way around it, it asks again."""
+
+    def __init__(self, session: Session, search: Search, filters: list[Json], given: Json, rules: list[IndexRules]):
         words, searched = sought(search.body, filters)
-        self._engine, self._search, self._filters, self._given = engine, search, filters, given
+        self._session, self._search, self._filters, self._given = session, search, filters, given
         self._options = with_defaults(given, rules, words)
         self._fields = Fields.of(search, searched, self._options, rules)
         self._size = self._options.sample_size
 
     def fetch(self) -> Sample:
         """Whole documents if they are small enough, else with their text cut, else with every string cut."""
-        for cut in (set(), TEXT_TYPES):
-            with suppress(TooLarge):
+        for cut in (set(), TEXT_TYPES, STRING_TYPES):
+            try:
                 return self._fetch(cut)
-        return self._fetch(STRING_TYPES)
+            except HttpError as error:
+                if error.status != 413:
+                    raise
+        reason = "The sample is too large to fetch. Lower [sample_size] or [max_chars], or name fewer [fields]."
+        raise HttpError(413, "sample_too_large_exception", reason)
+
+    def _max_bytes(self) -> int:
+        return min(max(self._size * BYTES_PER_HIT, MIN_BYTES), MAX_REPLY_BYTES)
 
     def _fetch(self, cut: Set[str]) -> Sample:
         fetch = self._from_mapping(cut, has_source=True) if cut else self._fields.from_source()
         try:
             sample = self._ask(fetch)
-        except Refused as refusal:
+        except HttpError as refusal:
             if _NO_SOURCE not in refusal.reason:
                 raise
             return self._without_source(cut)
-        hits = sample.page.hits.hits
+        hits = sample.page.hits
         if _NO_SOURCE in str(sample.page.shards) or (fetch["_source"] and not all(hit.source for hit in hits)):
             return self._without_source(cut)
         mapped = self._mapped(absent_fields(hits, self._fields))
@@ -85,7 +97,7 @@ class Sampler:
 
     def _without_source(self, cut: Set[str]) -> Sample:
         sample = self._ask(self._from_mapping(cut, has_source=False))
-        hits = sample.page.hits.hits
+        hits = sample.page.hits
         self._mapped(absent_fields(hits, self._fields))
         if hits and not any(hit.source or hit.fields or hit.highlight for hit in hits):
             raise InputError(
@@ -99,10 +111,9 @@ class Sampler:
 
     def _ask(self, fetch: Json) -> Sample:
         search = sampling(self._search, self._filters, self._size, evenly=self._options.scope == "all")
-        limit = min(max(self._size * BYTES_PER_HIT, MIN_BYTES), MAX_BYTES)
         try:
-            reply = self._engine.search(search._replace(body=search.body | fetch), limit)
-        except Refused as refusal:
+            reply = self._session.search(search._replace(body=search.body | fetch), self._max_bytes())
+        except HttpError as refusal:
             if self._yields_to_window(refusal.reason):
                 return self._ask(fetch)
             if "max_analyzed_offset" in refusal.reason and (respelled := _for_opensearch(fetch)) != fetch:
@@ -127,7 +138,7 @@ class Sampler:
         return True
 
     def _mapped(self, absent: list[str]) -> list[str]:
-        """Which of the fields that no hit has are in the mapping. Any other that the request names is a slip."""
+        """Of the fields that no hit has, those that are mapped. Refuses any other that the request names, as a typo."""
         names = [name.removeprefix(HIGHLIGHT) for name in absent]
         if not names or (types := self.types(names)) is None:
             return []
@@ -140,12 +151,13 @@ class Sampler:
 
     def types(self, patterns: list[str]) -> dict[str, Json] | None:
         search = self._search
-        if "pit" in search.body:  # its id hides its indices, so ask the hits
-            hits = self._ask({"_source": False}).page.hits.hits
+        if "pit" in search.body:  # a point in time doesn't name its indices, but its hits do
+            hits = self._ask({"_source": False}).page.hits
             if not hits:
                 return None
             search = search._replace(indices=",".join(sorted({hit.index for hit in hits})))
-        return self._engine.field_types(search, patterns)
+        params = {name: search.params[name] for name in INDEX_PARAMS if name in search.params}
+        return self._session.engine().field_types(search.indices, patterns, params)
 
 
 def _for_opensearch(fetch: Json) -> Json:

@@ -1,0 +1,58 @@
+"""Having the engine count and sub-aggregate the buckets."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from qclust_index.engine import Json, Page, decoded
+from qclust_index.errors import HttpError
+from qclust_index.queries.dsl import all_of
+from qclust_plugin.http.raw_json import opened
+from qclust_plugin.search.buckets import OTHER, Selection
+from qclust_plugin.search.request.queries import Search
+from qclust_plugin.search.sampling.matches import aggregating
+from qclust_plugin.search.session import Session
+
+
+class Counts(NamedTuple):
+    by_key: dict[str, Json]  # each selection's doc_count, and its sub-aggregations still raw
+    total: int
+    notes: Json
+
+
+def count(
+    session: Session,
+    search: Search,
+    filters: list[Json],
+    selections: dict[str, Selection],
+    subs: Json,
+    among: Json | None,
+) -> Counts:
+    """Count the search's matches in each selection, and aggregate `subs` over them. A bad one raises the engine's 400.
+
+    `among` is a filter that holds all the selections. Without it, OTHER must mean the matches in no other selection,
+    and the engine's `other_bucket` finds those more cheaply than OTHER's own filter would.
+    """
+    rows = {key: str(row) for row, key in enumerate(selections)}
+    named: Json = {"filters": {rows[key]: one.filter for key, one in selections.items()}}
+    if among is None and OTHER in rows and len(rows) > 1:
+        del named["filters"][rows[OTHER]]
+        named["other_bucket_key"] = rows[OTHER]
+    each = {"filters": named, "aggs": subs}
+    aggs = {"enclosing": {"filter": all_of(filters), "aggs": {"each": each}}}
+    try:
+        page = decoded(session.search(aggregating(search, aggs, among)), Page)
+    except HttpError as error:
+        if error.status == 400:
+            raise
+        return Counts({}, 0, {"error": error.cause()})
+    if not page.aggregations:  # no shard was searched
+        return Counts({}, 0, page.shortfalls())
+    (enclosing,) = map(opened, page.aggregations.values())  # not by name, which `typed_keys` changes
+    total = msgspec.json.decode(enclosing.pop("doc_count"))
+    found = opened(opened(enclosing.get("each") or enclosing["filters#each"])["buckets"])
+    by_key = {key: opened(found[row]) for key, row in rows.items()}
+    for bucket in by_key.values():
+        bucket["doc_count"] = msgspec.json.decode(bucket["doc_count"])
+    # OpenSearch may say that it ended early when it only stopped counting hits, which costs aggregations nothing.
+    return Counts(by_key, total, {key: note for key, note in page.shortfalls().items() if key != "terminated_early"})
