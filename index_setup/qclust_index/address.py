@@ -44,7 +44,10 @@ def authorization(
 
 def tls_context(ca_cert: str | None) -> ssl.SSLContext:
     """Verifies the engine's certificate against an authority's PEM file, or else the system's authorities."""
-    return ssl.create_default_context(cafile=ca_cert)
+    context = ssl.create_default_context(cafile=ca_cert)
+    if ca_cert:  # Python 3.13 would refuse the authority that Elasticsearch long made, for its lack of keyUsage
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
 
 
 def free_ports(count: int) -> list[int]:

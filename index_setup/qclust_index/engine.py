@@ -4,9 +4,11 @@ Nothing is ever retried, since a write could then be applied twice. A `_source` 
 since parsing it is slow and would lose the spelling of its numbers.
 """
 
+import http.client
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, Self
 from urllib.parse import quote, urlencode
 
@@ -25,6 +27,10 @@ Identity = tuple[str, str, str | None]  # index, id and routing: an id is unique
 JSON_HEADERS = {"accept": "application/json", "content-type": "application/json"}
 BULK_BYTES = 5_000_000  # in one request: half of the smallest limit that hosted engines set
 BULK_ACTIONS = 1_000  # in one request, so that progress shows
+
+# The engine may send a Warning header for each deprecated thing in a request. Python reads 100 headers, and this is
+# the only way to raise that, for urllib3 and for the sidecar's relay alike.
+http.client._MAXHEADERS = 10_000  # type: ignore[attr-defined]
 
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 # Each finds what must be kept in its first group, and otherwise what must go: a lone surrogate, or a comment.
@@ -129,7 +135,9 @@ class Engine:
         """A search that every shard must answer."""
         page = decoded(self.raw("POST", target, body, if_missing=if_missing), Page)
         if page.shards.get("successful", 0) < page.shards.get("total", 0) or page.shards.get("failed"):
-            raise HttpError(503, "shard_failure_exception", "Some of the index's shards didn't answer. Try again.")
+            causes = [failure.get("reason", {}).get("reason") for failure in page.shards.get("failures", ())]
+            reason = f"Some of the index's shards didn't answer: {next(filter(None, causes), 'try again')}."
+            raise HttpError(503, "shard_failure_exception", reason)
         return page
 
     def field_types(self, indices: str, patterns: list[str], params: Mapping[str, str] = {}) -> dict[str, Json] | None:
@@ -141,6 +149,16 @@ class Engine:
         if not reply.get("indices"):
             return None
         return {name: types for name, types in reply["fields"].items() if name not in types or name[0] != "_"}
+
+    def create_index(self, index: str, body: Json) -> None:
+        """Make an index of qclust's own, unless another process just has."""
+        try:
+            self.raw("PUT", path(index), body)
+        except HttpError as error:
+            if error.kind != "resource_already_exists_exception":
+                raise
+        with suppress(HttpError):  # this keeps a cluster of one node green, but Elastic's Serverless refuses it
+            self.raw("PUT", f"{path(index)}/_settings", {"auto_expand_replicas": "0-1"})
 
     def bulk(self, target: str, actions: Iterable[tuple[Json, Any]]) -> Iterator[Json]:
         """Send actions, each with its source, in as many requests as they need. Gives each one's result in order."""

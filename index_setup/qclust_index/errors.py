@@ -19,7 +19,8 @@ class HttpError(Exception):
     def from_reply(cls, status: int, body: bytes) -> Self:
         """The first cause that an error reply names."""
         try:
-            error = msgspec.json.decode(body)["error"]
+            reply = msgspec.json.decode(body)
+            error = reply.get("Message") or reply["error"]  # the first is from Amazon's gateway
             cause = {"reason": error} if isinstance(error, str) else (error.get("root_cause") or [error])[0]
             return cls(status, cause.get("type", "engine_exception"), cause["reason"] or cause["type"])
         except (ValueError, LookupError, TypeError, AttributeError):  # such as a gateway's error page

@@ -3,9 +3,12 @@
 TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text", "semantic_text"}
 KEYWORD_TYPES = {"keyword", "wildcard"}
 STRING_TYPES = TEXT_TYPES | KEYWORD_TYPES
+FLOAT_TYPES = {"double", "float", "half_float", "scaled_float"}  # which the engine guesses for an unmapped embedding
+NUMBER_TYPES = FLOAT_TYPES | {"long", "unsigned_long", "integer", "short", "byte"}
+VECTOR_TYPES = {"dense_vector", "sparse_vector", "rank_vectors", "rank_features", "knn_vector"}
 # The types that can be read back from doc values.
 VALUE_TYPES = {"keyword", "constant_keyword", "wildcard", "boolean", "date", "date_nanos", "ip"}
-VALUE_TYPES |= {"long", "unsigned_long", "integer", "short", "byte", "double", "float", "half_float", "scaled_float"}
+VALUE_TYPES |= NUMBER_TYPES
 
 
 def matches(pattern: str, name: str) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 Json = dict[str, Any]
 
 SPEC = Path(__file__).with_name("clusters.vg.json")
-# The formats written here. Kibana migrates them on import.
+# The formats written here, which need Kibana 8.9. Later versions migrate them on import.
 VERSIONS = {"index-pattern": "8.0.0", "search": "8.0.0", "visualization": "8.5.0", "dashboard": "8.9.0"}
 NO_SEARCH = {"query": {"language": "kuery", "query": ""}, "filter": []}
 

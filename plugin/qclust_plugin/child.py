@@ -50,8 +50,7 @@ def _attempt(job: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, Excep
 
 
 if __name__ == "__main__":
-    with suppress(Exception):
-        warm_up()
+    warm_up()
     with suppress(EOFError, ConnectionError):  # the parent has gone
         for descriptor in sys.argv[1:]:
             work(Connection(int(descriptor)))

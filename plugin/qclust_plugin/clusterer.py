@@ -10,17 +10,20 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Self, TypeVar
 
 from qclust_index.errors import HttpError
 from qclust_plugin import metrics
+from qclust_plugin.budget import Budget
 from qclust_plugin.errors import ClusteringError, as_http_error, log
 
 T = TypeVar("T")
 
 MAX_DOCS = 10_000  # in one clustering, by whichever route they come
+MAX_SAMPLE_BYTES = 64 << 20  # of the engine's reply that holds a search's sample
 WAITING_PER_PROCESS = 32  # jobs; more would seldom get their turn within the time budget
 RESTART_SECONDS = 5  # between tries to start a process that fails
 # The processes already share the cores among them, so the numeric libraries in each must not start threads.
@@ -33,7 +36,9 @@ class Clusterer:
         self._places = threading.Semaphore(processes * (1 + WAITING_PER_PROCESS))
         # Last in, first out: the process that has just worked has the warmest caches.
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
-        self.ready = threading.Event()  # set once a process has warmed up
+        self.not_ready: str | None = "qclust is warming up."  # why, until a process has
+        self._room = (processes + 1) * MAX_SAMPLE_BYTES  # one sample for each process, and one on its way
+        self._room_freed = threading.Condition()
 
     def start(self) -> None:
         """Start the processes, without waiting for them to warm up."""
@@ -48,7 +53,7 @@ class Clusterer:
         """
         start, outcome = time.monotonic(), "refused"
         try:
-            result = self._run(job, args, deadline or self.deadline())
+            result = self._run(job, args, deadline or start + self._budget)
             outcome = "ok"
             return result
         except ClusteringError as error:
@@ -57,13 +62,32 @@ class Clusterer:
         finally:
             metrics.CLUSTERINGS.labels(outcome).observe(time.monotonic() - start)
 
-    def deadline(self) -> float:
-        """When a time budget that starts now runs out."""
-        return time.monotonic() + self._budget
+    def budget(self) -> Budget:
+        """A whole time budget."""
+        return Budget(self._budget)
+
+    @contextmanager
+    def admitted(self, size: int, budget: Budget) -> Iterator[None]:
+        """Wait for a search's turn to fetch and cluster a sample of up to `size` bytes.
+
+        Only a few samples are in memory at once, however many searches are waiting.
+        """
+        with budget.spending(), self._room_freed:
+            start = time.monotonic()
+            if not self._room_freed.wait_for(lambda: self._room >= size, budget.left / 2):
+                metrics.CLUSTERINGS.labels("busy").observe(time.monotonic() - start)
+                raise self._busy()
+            self._room -= size
+        try:
+            yield
+        finally:
+            with self._room_freed:
+                self._room += size
+                self._room_freed.notify_all()
 
     def _run(self, job: Callable[..., T], args: tuple[Any, ...], deadline: float) -> T:
         if not self._places.acquire(blocking=False):
-            raise _busy()
+            raise self._busy()
         try:
             child = self._take(deadline)
             try:
@@ -85,7 +109,7 @@ class Clusterer:
             try:
                 child = self._idle.get(timeout=left / 2)
             except queue.Empty:
-                raise _busy() from None
+                raise self._busy() from None
             if child.alive():
                 return child
             self._add_child()
@@ -94,12 +118,17 @@ class Clusterer:
     def _add_child(self) -> None:
         def start() -> None:
             while not (child := Child.start()).warmed_up():
+                self.not_ready = "A clustering process failed to start. qclust's log has the details."
                 log.error("A clustering process failed to start")
                 time.sleep(RESTART_SECONDS)
             self._idle.put(child)
-            self.ready.set()
+            self.not_ready = None
 
         threading.Thread(target=start, daemon=True).start()
+
+    def _busy(self) -> ClusteringError:
+        reason = "Too many clusterings are waiting. Try again, or raise --clusterings or --workers."
+        return ClusteringError(429, "clustering_busy_exception", self.not_ready or reason)
 
     def _explain(self, failure: BaseException) -> HttpError:
         if isinstance(failure, TimeoutError):
@@ -147,8 +176,3 @@ class Child:
         self._process.kill()
         self._process.wait()
         self._pipe.close()
-
-
-def _busy() -> ClusteringError:
-    reason = "Too many clusterings are waiting. Try again, or raise --clusterings or --workers."
-    return ClusteringError(429, "clustering_busy_exception", reason)

@@ -7,6 +7,7 @@ import re
 import resource
 import shutil
 import socket
+import ssl
 import struct
 import sys
 import tempfile
@@ -24,6 +25,7 @@ from qclust import InputError
 from qclust_plugin.errors import as_http_error, bad_request, log
 from qclust_plugin.http.messages import UNDERSCORE, Reply, status_line
 from qclust_plugin.http.sockets import readable
+from qclust_plugin.http.tls import server_context
 from qclust_plugin.index_config import IndexConfig
 from qclust_plugin.settings import Settings
 
@@ -36,6 +38,7 @@ KEEP_ALIVE_SECONDS = 620  # longer than clients and load balancers keep an idle 
 
 def serve(settings: Settings) -> None:
     """Serve until a signal says to stop, then exit the process."""
+    tls = server_context(settings.tls_cert, settings.tls_key or "", STALL_SECONDS) if settings.tls_cert else None
     check_address(settings)
     with suppress(ValueError):  # macOS refuses its own "unlimited"
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
@@ -51,21 +54,21 @@ def serve(settings: Settings) -> None:
     try:
         from qclust_plugin.search.options import load_config
 
-        Server(settings, load_config(settings.index_config)).run()
+        Server(settings, load_config(settings.index_config), tls).run()
     finally:
         if os.getpid() == master:  # forked workers leave through here too
             shutil.rmtree(folder)
 
 
 class Server(BaseApplication):
-    def __init__(self, settings: Settings, index_config: IndexConfig) -> None:
-        self.settings, self.index_config = settings, index_config
+    def __init__(self, settings: Settings, index_config: IndexConfig, tls: ssl.SSLContext | None) -> None:
+        self.settings, self.index_config, self.tls = settings, index_config, tls
         super().__init__()
 
     def load_config(self) -> None:
         settings = self.settings
         address = f"[{settings.host}]:{settings.port}" if ":" in settings.host else f"{settings.host}:{settings.port}"
-        greeting = f"qclust listens on http://{address}, in front of {settings.upstream}"
+        greeting = f"qclust listens on {'https' if self.tls else 'http'}://{address}, in front of {settings.upstream}"
         config = {
             "bind": address,
             "workers": settings.workers,
@@ -84,6 +87,9 @@ class Server(BaseApplication):
             "loglevel": "warning",
             "when_ready": lambda _: log.info(greeting),
         }
+        if self.tls:
+            config |= {"certfile": settings.tls_cert, "keyfile": settings.tls_key}
+            config["ssl_context"] = lambda _config, _default: self.tls
         for name, value in config.items():
             self.cfg.set(name, value)
 
@@ -136,6 +142,8 @@ class Worker(ThreadWorker):
 
     def handle_error(self, request: Any, client: socket.socket, address: Any, error: Exception) -> None:
         """gunicorn would answer in HTML, and log the URL or header at fault, which may hold a secret."""
+        if isinstance(error, ssl.SSLError):  # the caller spoke plain HTTP, or didn't trust the certificate
+            return
         if isinstance(error, ParseException):
             error = bad_request(f"The request is not valid HTTP: {error}")
         refusal = Reply.of(as_http_error(error))

@@ -13,6 +13,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     upstream: Annotated[str, Meta(description="URL of Elasticsearch or OpenSearch.")] = DEFAULT_URL
     host: Annotated[str, Meta(description="Address to listen on.")] = "127.0.0.1"
     port: Annotated[int, Meta(ge=1, le=65_535, description="Port to listen on.")] = 9201
+    tls_cert: Annotated[str | None, Meta(description="PEM file of a certificate and its chain, to serve HTTPS.")] = None
+    tls_key: Annotated[str | None, Meta(description="PEM file of that certificate's key, with no password.")] = None
     workers: Annotated[int, Meta(ge=1, description="Server processes.")] = min(os.cpu_count() or 1, 4)
     connections: Annotated[int, Meta(ge=1, description="Connections that each worker holds at once.")] = 2_000
     clusterings: Annotated[int, Meta(ge=1, description="Clusterings that each worker runs at once.")] = 2

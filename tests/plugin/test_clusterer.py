@@ -10,13 +10,14 @@ import pytest
 import qclust
 from qclust_plugin.clusterer import WAITING_PER_PROCESS, Clusterer
 from qclust_plugin.errors import ClusteringError
+from support.http import eventually
 
 
 @pytest.fixture(scope="module")
 def clusterer():
     clusterer = Clusterer(processes=1, budget=200)
     clusterer.start()
-    assert clusterer.ready.wait(300)
+    eventually(lambda: not clusterer.not_ready, 300)
     return clusterer
 
 

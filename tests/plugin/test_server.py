@@ -18,6 +18,7 @@ from support.http import eventually
 from support.processes import children, processes
 from support.scripted import scripted_engine
 from support.searching import MAPPINGS, tree
+from support.sidecar import at_start_up
 from support.variants import opensearch_security
 
 
@@ -157,3 +158,23 @@ def test_only_clustering_processes_load_the_heavy_libraries(start_sidecar, index
     for pid in sidecar.process.pid, *children(sidecar.process.pid):
         loaded = set(re.findall(r"site-packages/(\w+)", Path(f"/proc/{pid}/maps").read_text()))
         assert "msgspec" in loaded and loaded.isdisjoint({"llvmlite", "numba", "sklearn", "wordllama"})
+
+
+def test_health_is_not_ready_until_a_warm_up_has_succeeded(start_sidecar, tmp_path):
+    broken = tmp_path / "broken"
+    broken.touch()
+    code = f"""
+import os, qclust
+if os.path.exists({str(broken)!r}):
+    qclust.cluster = qclust.warm_up = lambda *_: 1 / 0
+"""
+    sidecar = start_sidecar(env=at_start_up(code, tmp_path))
+
+    def health():
+        return sidecar.request("GET", "/_qclust/health").json()
+
+    eventually(lambda: "warming up" not in health().get("reason", ""))
+    assert health()["status"] == "unavailable" and "failed to start" in health()["reason"]
+    assert "ZeroDivisionError" in sidecar.log.read_text()
+    broken.unlink()
+    eventually(lambda: health()["status"] == "ok", 300)

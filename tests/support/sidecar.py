@@ -36,6 +36,8 @@ def running_sidecar(upstream, flags, folder, env=None):
 
     def listening():
         assert process.poll() is None, log.read_text()
+        if "--tls-cert" in flags:  # connections then wait in the queue until a worker has started
+            return not sidecar.connect().close()
         return sidecar.request("GET", "/_qclust/metrics").status == 200
 
     try:
@@ -47,3 +49,9 @@ def running_sidecar(upstream, flags, folder, env=None):
             process.wait(60)
         finally:
             process.kill()
+
+
+def at_start_up(code, folder):
+    """The environment in which every Python process of a sidecar first runs some code."""
+    (folder / "sitecustomize.py").write_text(code)
+    return {"PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))}

@@ -97,7 +97,7 @@ def _load(engine: Engine, index: str, make: Callable[[], Corpus], fields: dict, 
     """The mapping's `_meta` marks the index as the demo's, and says whether it has been loaded to the end."""
     if not engine.raw("GET", f"/{index}/_mapping", if_missing=b""):
         mappings = {"_meta": {"qclust_demo": "loading"}, "properties": fields}
-        engine.raw("PUT", f"/{index}", {"mappings": mappings, "settings": {"auto_expand_replicas": "0-1"}})
+        engine.create_index(index, {"mappings": mappings})
     mappings = engine.json("GET", f"/{index}/_mapping").get(index, {}).get("mappings", {})
     state = mappings.get("_meta", {}).get("qclust_demo")
     if state is None:

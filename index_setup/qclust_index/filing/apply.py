@@ -84,8 +84,8 @@ def step(engine: Engine, store: Store, target: str, page: Page, file: File) -> P
     """Write back those of a page's documents that `file` changes."""
     hits, progress = page.hits, Progress(page.total)
     if not hits:
-        if page.scroll_id:
-            engine.raw("DELETE", "/_search/scroll", {"scroll_id": page.scroll_id}, if_missing=b"")
+        with suppress(HttpError):  # OpenSearch's stock rights don't include this, and the scroll soon expires anyway
+            engine.raw("DELETE", "/_search/scroll", {"scroll_id": page.scroll_id})
         _refresh(engine, target)
         return progress
     progress.cursor = page.scroll_id

@@ -11,10 +11,12 @@ import qclust
 from qclust import InputError
 from qclust_index.engine import Engine, Hit, Json, decoded, path
 from qclust_index.errors import HttpError
+from qclust_index.fields import FLOAT_TYPES, VECTOR_TYPES
 from qclust_index.filing.entries import MAX_FILINGS, Address, Entry, check_size, cut
-from qclust_index.queries.dsl import all_of
+from qclust_index.queries.dsl import BY_LUCENE_ID, BY_SEQ_NO, all_of
 
 SAMPLE_SIZES = (1_000, 100, 10)  # the later ones are for indices of huge documents, or with a small result window
+MAX_EXCLUDES = 100  # fields in a `_source` filter; the engine refuses one that is too complex
 SAME_COPIES = "preference=qclust"  # sends each request to the same copy of a shard
 
 
@@ -38,7 +40,7 @@ def matching(engine: Engine, index: str, query: Json) -> list[Hit]:
     target, body = f"{path(index)}/_search?{SAME_COPIES}", {"query": {"bool": {"filter": query}}}
     total = engine.search(target, body | {"size": 0, "track_total_hits": MAX_FILINGS + 1}).total
     check_size(total)
-    return engine.search(target, body | {"size": total}).hits if total else []
+    return engine.search(target, body | {"size": total} | _text_only(engine, index)).hits if total else []
 
 
 def named(engine: Engine, through: str, docs: Sequence[Address]) -> list[Hit]:
@@ -71,13 +73,17 @@ def named(engine: Engine, through: str, docs: Sequence[Address]) -> list[Hit]:
 
 def sample(engine: Engine, index: str) -> list[Hit]:
     """Documents drawn at random, from which a profile learns what is ordinary in an index."""
-    query = {"function_score": {"random_score": {"seed": 1, "field": "_seq_no"}}}
-    for size in SAMPLE_SIZES:
+    sizes, shuffle, fetch = list(SAMPLE_SIZES), BY_SEQ_NO, _text_only(engine, index)
+    while sizes:
         try:
-            page = engine.search(f"{path(index)}/_search", {"size": size, "query": query})
-            return [hit for hit in page.hits if hit.source]
+            body = {"size": sizes[0], "query": {"function_score": shuffle}} | fetch
+            return [hit for hit in engine.search(f"{path(index)}/_search", body).hits if hit.source]
         except HttpError as error:
-            if error.status not in (400, 413):
+            if "_seq_no" in error.reason and shuffle is BY_SEQ_NO:
+                shuffle = BY_LUCENE_ID
+            elif error.status in (400, 413):
+                del sizes[0]
+            else:
                 raise
     return []
 
@@ -97,6 +103,13 @@ def as_entries(hits: list[Hit], folder: str | None, names: set[str]) -> list[Ent
         )
         for hit in hits
     ]
+
+
+def _text_only(engine: Engine, index: str) -> Json:
+    """The part of a search that leaves out embeddings, which a profile doesn't read and can be most of a document."""
+    types = engine.field_types(index, ["*"]) or {}
+    unread = [name for kinds in (VECTOR_TYPES, FLOAT_TYPES) for name in types if kinds.issuperset(types[name])]
+    return {"_source": {"excludes": unread[:MAX_EXCLUDES]}} if unread else {}
 
 
 def _to_get(docs: Sequence[Address | Hit]) -> Json:

@@ -37,7 +37,6 @@ WINDOW = 10_000  # the most hits that a search returns, unless an index allows m
 PAGE_SIZE = 2_000  # of a scan: at most 64 MB of text
 EXCERPT = 200  # characters of each filing in a listing
 
-SETTINGS = {"hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1", "refresh_interval": "1s"}
 _KEYWORDS = {name: {"type": "keyword"} for name in ("owner", "profile", "index", "id", "names", "folder")}
 MAPPINGS = {"dynamic": False, "properties": _KEYWORDS | {"format": {"type": "integer"}, "stamp": {"type": "long"}}}
 
@@ -77,16 +76,20 @@ class Stored(msgspec.Struct, kw_only=True):
 
 class Store:
     def __init__(self, engine: Engine, index: str) -> None:
-        self.engine, self.path = engine, path(index)
+        self.engine, self._index, self.path = engine, index, path(index)
 
     def create(self) -> None:
         """Make the index, or map the fields that an earlier release lacked. A write alone would guess a mapping."""
-        if not self.engine.raw("PUT", f"{self.path}/_mapping", MAPPINGS, if_missing=b""):
-            try:
-                self.engine.raw("PUT", self.path, {"settings": SETTINGS, "mappings": MAPPINGS})
-            except HttpError as error:
-                if error.kind != "resource_already_exists_exception":
-                    raise
+        if self.engine.raw("PUT", f"{self.path}/_mapping", MAPPINGS, if_missing=b""):
+            return
+        layout = {"settings": {"hidden": True}, "mappings": MAPPINGS}
+        try:
+            self.engine.create_index(self._index, layout)
+        except HttpError as error:
+            if "beginning with a dot" not in error.reason:
+                raise
+            # Elastic's Serverless refuses such a name for an index, but not for an alias.
+            self.engine.create_index(self._index.lstrip("."), layout | {"aliases": {self._index: {"is_hidden": True}}})
 
     def names(self, owner: str) -> dict[str, int]:
         """An owner's profiles, and the filings in each."""

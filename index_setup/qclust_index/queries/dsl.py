@@ -12,6 +12,11 @@ MIN_CLAUSES = 4  # that a cluster needs to be given a query
 # and with this share all the filters together still fit in one query.
 WORDS_SHARE = 0.52
 
+# Score functions that give a seeded random order. `_seq_no` is the same in every replica. The script, which is for
+# indices that have no sequence numbers, uses Lucene's ids, which change when segments merge.
+BY_SEQ_NO: Json = {"random_score": {"seed": 1, "field": "_seq_no"}}
+BY_LUCENE_ID: Json = {"script_score": {"script": "randomScore(1)"}}
+
 
 def terms(field: str, values: Iterable[str]) -> Json:
     return {"terms": {field: sorted(set(values))}}

@@ -1,8 +1,9 @@
 """The routes under /_qclust/profiles. Documents are read, and indices changed, only with the caller's own rights."""
 
 import time
+from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from flask import Blueprint, Response
@@ -20,6 +21,7 @@ from qclust_index.filing.store import Store, opened
 from qclust_plugin.api import bodies
 from qclust_plugin.filing.filer import filed_sources
 from qclust_plugin.filing.intake import Intake
+from qclust_plugin.filing.models import LEARNING_SECONDS
 from qclust_plugin.filing.service import FRESH_SECONDS
 from qclust_plugin.http.messages import parse_json
 from qclust_plugin.http.views import current_call, json_response
@@ -28,6 +30,8 @@ from qclust_plugin.sidecar import Sidecar
 T = TypeVar("T")
 
 DONE = {"acknowledged": True}
+# An import may be this many times --max-body-mb. A full profile has 96 million characters, of up to four bytes each.
+EXPORT_FACTOR = 4
 
 
 def profile_routes(sidecar: Sidecar) -> Blueprint:
@@ -46,6 +50,10 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
 
     def intake() -> Intake:
         return Intake(caller(), store, sidecar.clusterer)
+
+    def run_on_profile(job: Callable[[Any], T], profile: Any) -> T:
+        """A job on a whole profile gets as long as learning one does."""
+        return sidecar.clusterer.run(job, profile, deadline=time.monotonic() + LEARNING_SECONDS)
 
     def bound_to(key: Key) -> list[str]:
         return [binding.index for binding in bindings.stored(store) if binding.key == key]
@@ -115,12 +123,12 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
 
     @routes.get("/<name>/_export")
     def export(name: str) -> Response:
-        return json_response(sidecar.clusterer.run(_exported, store.load(existing(name))))
+        return json_response(run_on_profile(_exported, store.load(existing(name))))
 
     @routes.post("/<name>/_import")
     def import_profile(name: str) -> Response:
         key = mine(name)
-        entries, threshold = sidecar.clusterer.run(_imported, _json_body())
+        entries, threshold = run_on_profile(_imported, _json_body(EXPORT_FACTOR))
         filed = store.add(key, entries)
         if threshold:
             store.set_threshold(key, threshold)
@@ -145,7 +153,7 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
     @routes.post("/<name>/_apply")
     def apply_batch(name: str) -> Response:
         key, body, engine = mine(name), _body(bodies.Apply), caller()
-        learned = profiles.models.learned(key)
+        learned = profiles.models.learned(key, sidecar.clusterer.budget())
         if body.cursor:
             page = apply.resume(engine, body.cursor)
         else:
@@ -171,12 +179,12 @@ def _unresolved(docs: list[Address], resolved: names.Resolved) -> dict[str, str]
     return {"notice": notice} if unknown else {}
 
 
-def _json_body() -> bytes:
+def _json_body(times_the_limit: int = 1) -> bytes:
     """The body, which must be declared as JSON. A page on another site can post a form here, but not JSON."""
     call = current_call()
     if not call.headers.get("content-type", "").partition(";")[0].strip().lower().endswith(("/json", "+json")):
         raise HttpError(406, "media_type_header_exception", "Send the body with Content-Type: application/json.")
-    return call.body()
+    return call.body(times_the_limit)
 
 
 def _body(shape: type[T]) -> T:

@@ -1,5 +1,6 @@
 """qclust's own routes, under /_qclust/. Errors are left to the app, which gives them Elasticsearch's shape."""
 
+import time
 from importlib.metadata import version
 
 import msgspec
@@ -36,12 +37,12 @@ def create_api(sidecar: Sidecar) -> Flask:
         name = sidecar.clusterer.run(_profile_named, call.body()) if b'"profile"' in call.body() else None
         if name is None:
             return json_response(sidecar.clusterer.run(_cluster_json, call.body()))
-        learned = profiles.models.learned(profiles.key(call, name))
+        learned = profiles.models.learned(profiles.key(call, name), sidecar.clusterer.budget())
         return json_response(profiles.models.run(learned, _cluster_json, call.body()))
 
     @api.get("/_qclust/health")
     def health() -> Response:
-        problem = _engine_problem(sidecar) or (None if sidecar.clusterer.ready.is_set() else "qclust is warming up.")
+        problem = _engine_problem(sidecar) or sidecar.clusterer.not_ready
         state = {"status": "unavailable", "reason": problem} if problem else {"status": "ok"}
         return json_response({**state, "version": qclust_version}, 503 if problem else 200)
 
@@ -94,9 +95,11 @@ def _cluster_json(body: bytes, model: Model | None = None) -> bytes:
 def _engine_problem(sidecar: Sidecar) -> str | None:
     """Why the engine is not up, if it isn't. Any status below 500 will do, such as a secured engine's 401."""
     try:
-        with sidecar.upstream.start(current_call(), "HEAD", "/", b"", {}) as exchange:
-            status, _ = exchange.head(HEALTH_SECONDS)
-            list(exchange)
+        status = (
+            sidecar.upstream.start(current_call(), "HEAD", "/", b"", {}, time.monotonic() + HEALTH_SECONDS)
+            .reply()
+            .status
+        )
     except HttpError as error:
         return error.reason if error.status == 502 else f"The engine did not answer in {HEALTH_SECONDS} s."
     return f"The engine answered with status {status}." if status >= 500 else None

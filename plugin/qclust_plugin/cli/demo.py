@@ -27,7 +27,7 @@ from qclust_plugin.settings import Settings
 
 QUERY = "linear"
 SEARCH = {"query": {"multi_match": {"query": QUERY, "fields": ["title", "text"]}}, "aggs": {"topics": {"qclust": {}}}}
-START_SECONDS = 120
+START_SECONDS = 300  # the first start also compiles the library
 
 console = Console(highlight=False, markup=False, soft_wrap=True)
 
@@ -76,7 +76,8 @@ def _sidecar(engine: str, settings: Settings) -> Iterator[subprocess.Popen[bytes
     values = {"upstream": engine, "host": settings.host, "port": settings.port, **settings.credentials()}
     environment = {f"QCLUST_{name.upper()}": str(value) for name, value in values.items() if value}
     serve = [sys.executable, "-P", "-m", "qclust_plugin", "serve"]
-    with subprocess.Popen(serve, env={"QCLUST_WORKERS": "1", **os.environ, **environment}) as process:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("QCLUST_TLS_")}
+    with subprocess.Popen(serve, env={"QCLUST_WORKERS": "1", **inherited, **environment}) as process:
         try:
             yield process
         finally:

@@ -12,7 +12,7 @@ from qclust_index.address import tls_context, without_login
 from qclust_plugin.server import serve
 from qclust_plugin.settings import Settings
 
-FILES = ("ca_cert", "index_config")
+FILES = ("ca_cert", "index_config", "tls_cert", "tls_key")
 LOCAL = ("localhost", "127.0.0.1", "0.0.0.0")
 
 
@@ -34,6 +34,8 @@ def read_settings(values: dict[str, Any]) -> Settings:
         raise InputError("Give --api-key or --username, not both.")
     if (settings.username is None) != (settings.password is None):
         raise InputError("Give --username and --password together.")
+    if (settings.tls_cert is None) != (settings.tls_key is None):
+        raise InputError("Give --tls-cert and --tls-key together.")
     for origin in settings.cors_origin:
         if origin != "*" and origin.count("/") != 2:
             raise InputError(f"--cors-origin can't be [{origin}]. Give one like https://shop.example.com, or *.")

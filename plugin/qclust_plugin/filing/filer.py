@@ -9,17 +9,19 @@ from msgspec.structs import replace
 
 from qclust import InputError
 from qclust.profiles.folders import ancestry
-from qclust_index.engine import Engine, Identity
+from qclust_index.engine import Identity
 from qclust_index.errors import HttpError
 from qclust_index.filing import targets
 from qclust_index.filing.actions import Write
 from qclust_index.filing.bindings import Binding, covering
 from qclust_index.filing.entries import Key
 from qclust_index.filing.splice import with_folders
+from qclust_plugin.budget import Budget
 from qclust_plugin.errors import as_http_error, log
 from qclust_plugin.filing.models import Learned, Model
 from qclust_plugin.filing.service import Profiles
 from qclust_plugin.http.messages import Call
+from qclust_plugin.http.upstream import Upstream
 
 # These say who a caller is. What an index's name leads to is remembered for each caller, since their rights differ.
 IDENTITY_HEADERS = ("authorization", "es-security-runas-user", "opendistro_security_impersonate_as")
@@ -35,10 +37,13 @@ class Plan(NamedTuple):
 
 
 class Filer:
-    def __init__(self, call: Call, caller: Engine, profiles: Profiles, bindings: list[Binding], room: int) -> None:
-        """`room` is how many bytes the request may grow by before the engine would refuse it."""
-        self._profiles, self._bindings, self.room = profiles, bindings, room
-        self._caller = caller
+    def __init__(
+        self, call: Call, upstream: Upstream, profiles: Profiles, bindings: list[Binding], budget: Budget
+    ) -> None:
+        """`budget` covers all waiting for mappings and models. Classifying a batch has a time budget of its own."""
+        self._profiles, self._bindings, self._budget = profiles, bindings, budget
+        self._caller = upstream.as_caller(call, budget=budget)
+        self.room = call.max_body_mb << 20  # bytes that the request may still take before the engine would refuse it
         self._who = hash(tuple(map(call.headers.get, IDENTITY_HEADERS)))
         self._plans: dict[str, Plan | None] = {"": None}
         self._learned: dict[Key, Learned | None] = {}
@@ -78,10 +83,9 @@ class Filer:
                 self._plans[name] = self._plan(name, found.get(name) or self._look_up(name)) or self._plans[name]
                 if not self._plans[name]:
                     bound.note_unbound((name, self._who), self._bindings)
-            except (HttpError, InputError):
-                pass  # not remembered: the engine may recover, or this very write may create the index
-            except Exception as error:
-                as_http_error(error)  # which logs it
+            except Exception as error:  # not remembered: the engine may recover, or this write may create the index
+                if as_http_error(error).status >= 500:
+                    self._plans[name] = Plan(name, outcome="failed" if is_named else "unknown")
         return {name: plan for name in names if (plan := self._plans.get(name))}
 
     def _look_up(self, name: str) -> list[targets.Index]:
@@ -94,7 +98,7 @@ class Filer:
         # A shipper may only write. This is the one use of qclust's own credentials outside its index: it works
         # only if an operator has granted it, reads no document, and nothing of it reaches the writer.
         with suppress(HttpError):
-            return targets.behind(self._profiles.store.engine, name)
+            return targets.behind(self._profiles.store_within(self._budget).engine, name)
         return []
 
     def _plan(self, name: str, behind: list[targets.Index]) -> Plan | None:
@@ -120,7 +124,7 @@ class Filer:
         docs = [((write.target, write.id or "", write.routing), write.filed or write.source) for write in writes]
         try:
             if key not in self._learned:
-                self._learned[key] = models.learned(key)
+                self._learned[key] = models.learned(key, self._budget)
             if learned := self._learned[key]:
                 return models.run_on_rows(learned, filed_sources, key.name, docs)
         except Exception as error:

@@ -17,6 +17,7 @@ from qclust_index.engine import Identity
 from qclust_index.filing.entries import Key
 from qclust_index.filing.store import Store, Version, opened
 from qclust_plugin import metrics
+from qclust_plugin.budget import Budget
 from qclust_plugin.cache import Cache
 from qclust_plugin.clusterer import Clusterer
 from qclust_plugin.errors import ClusteringError
@@ -41,18 +42,19 @@ class Learned(NamedTuple):
 
 
 class Models:
-    def __init__(self, store: Store, clusterer: Clusterer) -> None:
-        self._store, self._clusterer = store, clusterer
+    def __init__(self, store_within: Callable[[Budget], Store], clusterer: Clusterer) -> None:
+        self._store_within, self._clusterer = store_within, clusterer
         self._cache: Cache[Learned] = Cache(WORKER_BYTES)
         self._learner = ThreadPoolExecutor(1)  # one at a time, which leaves the other processes to searches
 
-    def learned(self, key: Key) -> Learned:
+    def learned(self, key: Key, budget: Budget) -> Learned:
         """The model of all that has been filed so far, through any sidecar."""
-        if learned := self._current(key):
+        if learned := self._current(key, budget):
             return learned
         learning = self._learner.submit(self._learn, key)
         try:
-            return learning.result(self._clusterer.deadline() - time.monotonic())
+            with budget.spending():
+                return learning.result(budget.left)
         except TimeoutError:
             learning.cancel()  # unless it has begun
             reason = f"Profile [{key}] is still being learned. Try again shortly, or raise --time-budget."
@@ -72,14 +74,16 @@ class Models:
             second = pool.submit(self.run, learned, job, name, rows[half:])
             return self.run(learned, job, name, rows[:half]) + second.result()
 
-    def _current(self, key: Key) -> Learned | None:
-        version, learned = self._store.version(key), self._cache.get(key)
+    def _current(self, key: Key, budget: Budget) -> Learned | None:
+        version, learned = self._store_within(budget).version(key), self._cache.get(key)
         return learned if learned and learned.version == version else None
 
     def _learn(self, key: Key) -> Learned:
-        if learned := self._current(key):  # it was learned while this request waited its turn
+        budget = Budget(LEARNING_SECONDS)
+        if learned := self._current(key, budget):  # it was learned while this request waited its turn
             return learned
-        learned = self._clusterer.run(_learn, key, self._store.load(key), deadline=time.monotonic() + LEARNING_SECONDS)
+        stored = self._store_within(budget).load(key)
+        learned = self._clusterer.run(_learn, key, stored, deadline=time.monotonic() + budget.left)
         metrics.LEARNINGS.inc()
         return self._cache.put(key, learned, len(learned.model))
 

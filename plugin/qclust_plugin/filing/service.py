@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from math import inf
 from typing import Any
 
 from qclust_index.engine import Engine
@@ -12,6 +13,7 @@ from qclust_index.filing.bindings import Binding
 from qclust_index.filing.entries import Key, check_name
 from qclust_index.filing.owners import owner
 from qclust_index.filing.store import Store
+from qclust_plugin.budget import Budget
 from qclust_plugin.cache import Cache
 from qclust_plugin.clusterer import Clusterer
 from qclust_plugin.errors import as_http_error, log
@@ -21,7 +23,9 @@ from qclust_plugin.http.upstream import Upstream
 from qclust_plugin.settings import Settings
 
 FRESH_SECONDS = 1.0  # a worker's list of bindings is at most this old
-PATIENCE_SECONDS = 2  # that writes wait for that list
+# Writes wait for that list for the time budget, but within these bounds: long enough for a healthy engine, and not for
+# long, since writes to unbound indices wait too.
+MIN_PATIENCE_SECONDS, MAX_PATIENCE_SECONDS = 0.5, 2
 RETRY_SECONDS = 5  # before it is asked for again after a failure, so that few writes wait in vain
 UNBOUND_SECONDS = 10  # that a name is taken to have no bound index behind it
 MAX_UNBOUND = 10_000  # such names that are remembered
@@ -30,21 +34,25 @@ MAX_UNBOUND = 10_000  # such names that are remembered
 class Profiles:
     def __init__(self, settings: Settings, upstream: Upstream, clusterer: Clusterer) -> None:
         self._upstream, self._index = upstream, settings.profile_index
-        self.store = self._store(None)
-        self.models = Models(self.store, clusterer)
-        self.bound = Bound(self._store(PATIENCE_SECONDS))
+        self.store = self.store_within(Budget(inf))
+        self.models = Models(self.store_within, clusterer)
+        patience = min(max(settings.time_budget, MIN_PATIENCE_SECONDS), MAX_PATIENCE_SECONDS)
+        self.bound = Bound(self.store_within, patience)
+        self.budget = clusterer.budget
 
     def key(self, call: Call, name: Any) -> Key:
         """The caller's own profile of that name. There is no way to name anyone else's."""
         return Key(owner(self._upstream.as_caller(call)), check_name(name))
 
-    def _store(self, seconds: float | None) -> Store:
+    def store_within(self, budget: Budget) -> Store:
+        """The profile index, reached with qclust's own credentials. Its requests fail once the budget is spent."""
+
         def send(method: str, target: str, body: bytes) -> tuple[int, bytes]:
-            reply = self._upstream.as_itself(method, target, body, seconds)
+            reply = self._upstream.as_itself(method, target, body, budget)
             if reply.status in (401, 403):  # passed on, it would tell callers that their own credentials are bad
                 reason = (
-                    f"The engine refused qclust itself with a {reply.status}. "
-                    f"Start qclust with a --username or --api-key that has all rights to [{self._index}]."
+                    f"The engine refused qclust itself with a {reply.status}. Start qclust with a --username or "
+                    f"--api-key that has all rights to [{self._index}] and, on OpenSearch, [cluster_composite_ops]."
                 )
                 raise HttpError(503, "profile_store_exception", reason)
             return reply.status, reply.body
@@ -55,25 +63,33 @@ class Profiles:
 class Bound:
     """The bindings, and the names known to have none, so that most writes cost no request at all."""
 
-    def __init__(self, store: Store) -> None:
-        self._store, self._lock = store, threading.Lock()
+    def __init__(self, store_within: Callable[[Budget], Store], patience: float) -> None:
+        self._store_within, self._patience, self._lock = store_within, patience, threading.Lock()
         self._bindings: list[Binding] = []
         self._unbound: Cache[tuple[float, list[Binding]]] = Cache(MAX_UNBOUND)  # until when, and among which bindings
         self._expires, self._trouble = 0.0, ""
 
     def bindings(self) -> list[Binding]:
         """The current bindings or, if they can't be read, the last that could."""
-        with self._lock:
-            if (now := time.monotonic()) >= self._expires:
-                try:
-                    if (found := bindings.stored(self._store)) != self._bindings:
-                        self._bindings = found
-                    self._expires, self._trouble = now + FRESH_SECONDS, ""
-                except Exception as error:  # nothing here may cost a write
-                    if (trouble := as_http_error(error).reason) != self._trouble:
-                        log.warning("Can't tell which indices are bound to profiles. %s", trouble)
-                    self._expires, self._trouble = time.monotonic() + RETRY_SECONDS, trouble
-            return self._bindings
+        asked = time.monotonic()
+        if asked >= self._expires and self._lock.acquire(timeout=self._patience):
+            try:
+                if asked >= self._expires:  # unless another request has read them while this one waited
+                    self._read(Budget(asked + self._patience - time.monotonic()))
+            finally:
+                self._lock.release()
+        return self._bindings
+
+    def _read(self, budget: Budget) -> None:
+        started = time.monotonic()
+        try:
+            if (found := bindings.stored(self._store_within(budget))) != self._bindings:
+                self._bindings = found
+            self._expires, self._trouble = started + FRESH_SECONDS, ""
+        except Exception as error:  # nothing here may cost a write
+            if (trouble := as_http_error(error).reason) != self._trouble:
+                log.warning("Can't tell which indices are bound to profiles. %s", trouble)
+            self._expires, self._trouble = time.monotonic() + RETRY_SECONDS, trouble
 
     def is_unbound(self, name: Hashable) -> bool:
         until, among = self._unbound.get(name) or (0, None)

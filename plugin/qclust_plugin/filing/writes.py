@@ -38,11 +38,12 @@ def intercept(call: Call, upstream: Upstream, profiles: Profiles) -> Reply | Exc
             return None
         case _:
             return None
-    bindings = profiles.bound.bindings()
+    with (budget := profiles.budget()).spending():
+        bindings = profiles.bound.bindings()
     # Without a reply that it can read, qclust couldn't tell which writes to send again.
     if not bindings or call.other_format():
         return None
-    filer = Filer(call, upstream.as_caller(call), profiles, bindings, room=call.max_body_mb << 20)
+    filer = Filer(call, upstream, profiles, bindings, budget)
     return _bulk(call, upstream, filer, write) if "_bulk" in call.path[:2] else _single(call, upstream, filer, write)
 
 

@@ -8,12 +8,17 @@ from qclust_plugin.http.messages import Call, Reply
 def admit(call: Call, origins: Sequence[str]) -> list[tuple[str, str]]:
     """The CORS headers for the reply, if the call's origin is listed.
 
-    The call then loses its Origin header, so that the engine doesn't judge it again by a list of its own.
+    A call from a listed origin or from the sidecar's own pages loses its Origin header. The engine would judge it
+    again, and wouldn't recognise the sidecar's address as its own.
     """
     origin = call.headers.get("origin")
-    if not origin or not (origin in origins or "*" in origins):
+    if not origin:
         return []
-    del call.headers["origin"]
+    is_listed = origin in origins or "*" in origins
+    if is_listed or origin.partition("://")[2] == call.host:
+        del call.headers["origin"]
+    if not is_listed:
+        return []
     headers = [
         ("Access-Control-Allow-Origin", origin),
         ("Access-Control-Expose-Headers", "X-Elastic-Product, Warning"),

@@ -54,6 +54,7 @@ class Call:
         # The engine splits parameters at semicolons too, and the last of a name wins.
         self.params = dict(parse_qsl(self.raw_query.replace(";", "&"), keep_blank_values=True))
         self.headers = _end_to_end(environ)  # by lower-case name, without Host and Content-Length
+        self.host: str | None = environ.get("HTTP_HOST")
         self.chunked = "HTTP_TRANSFER_ENCODING" in environ
         self.length = int(environ.get("CONTENT_LENGTH") or 0)
         self.socket = environ.get("gunicorn.socket")
@@ -64,17 +65,17 @@ class Call:
         self._body: bytes | None = None
         self._replacement: Iterator[bytes] | None = None
 
-    def body(self) -> bytes:
+    def body(self, times_the_limit: int = 1) -> bytes:
         """The whole body, decompressed. Raises a 413 past the limit, a 415 for an unknown encoding, else a 400."""
+        limit = times_the_limit * self.max_body_mb << 20
         if self._body is None:
-            limit = self.max_body_mb << 20
             while max(self.length, self._received) <= limit and (block := self._receive()):
                 self._kept.append(block)
             if max(self.length, self._received) <= limit:
                 self._kept = [b"".join(self._kept)]
                 self._body = _decompress(self._kept[0], self.headers.get("content-encoding", ""), limit + 1)
-        if self._body is None or len(self._body) > self.max_body_mb << 20:
-            reason = f"The body is over {self.max_body_mb} MB. Send less, or raise qclust's --max-body-mb."
+        if self._body is None or len(self._body) > limit:
+            reason = f"The body is over {limit >> 20} MB. Send less, or raise qclust's --max-body-mb."
             raise HttpError(413, "content_too_long_exception", reason)
         return self._body
 

@@ -2,6 +2,9 @@
 
 import select
 import socket
+import ssl
+
+CLOSE_MILLISECONDS = 100  # that may pass between a TLS peer's last message and its close
 
 
 def readable(connections: list[socket.socket], seconds: float | None) -> list[socket.socket]:
@@ -16,6 +19,11 @@ def readable(connections: list[socket.socket], seconds: float | None) -> list[so
 def hung_up(connection: socket.socket) -> bool:
     """Whether a readable socket was closed by its peer."""
     try:
-        return not connection.recv(1, socket.MSG_PEEK)
+        if not socket.socket.recv(connection, 1, socket.MSG_PEEK):  # below TLS, which can't peek
+            return True
     except ConnectionError:
         return True
+    # Under TLS, a peer sends a last message just before it closes. Linux can tell of the close behind that.
+    poller = select.poll()
+    poller.register(connection, getattr(select, "POLLRDHUP", 0))
+    return isinstance(connection, ssl.SSLSocket) and bool(poller.poll(CLOSE_MILLISECONDS))

@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.client import HTTPException, HTTPResponse, IncompleteRead
+from math import inf
 from typing import Self
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse
@@ -20,6 +21,7 @@ from qclust_index.address import authorization
 from qclust_index.engine import JSON_HEADERS, Engine
 from qclust_index.errors import HttpError
 from qclust_plugin import metrics
+from qclust_plugin.budget import Budget
 from qclust_plugin.errors import bad_request
 from qclust_plugin.http.messages import BLOCK, HOP_BY_HOP, Call, Reply, status_line
 from qclust_plugin.http.sockets import hung_up, readable
@@ -53,22 +55,33 @@ class Upstream:
             headers, body = call.headers, iter(())
         return self._start(call.method, call.target, headers, body, call.socket)
 
-    def start(self, call: Call, method: str, target: str, body: bytes, headers: Mapping[str, str]) -> "Exchange":
+    def start(
+        self, call: Call, method: str, target: str, body: bytes, headers: Mapping[str, str], deadline: float = inf
+    ) -> "Exchange":
         """Send a request on the caller's behalf, and return without waiting for the reply.
 
         It has the caller's headers, credentials included, except for `headers` and those that ask for compression.
         """
         theirs = {name: value for name, value in call.headers.items() if name not in COMPRESSION}
-        return self._start(
-            method, target, {**theirs, **headers, "content-length": str(len(body))}, iter((body,)), call.socket
-        )
+        merged = {**theirs, **headers, "content-length": str(len(body))}
+        return self._start(method, target, merged, iter((body,)), call.socket, deadline)
 
-    def as_caller(self, call: Call, media_type: str = "application/json", max_bytes: int = MAX_REPLY_BYTES) -> Engine:
-        """The engine, with the rights of whoever made a call. A reply of over `max_bytes` is raised as a 413."""
+    def as_caller(
+        self,
+        call: Call,
+        media_type: str = "application/json",
+        max_bytes: int = MAX_REPLY_BYTES,
+        budget: Budget | None = None,
+    ) -> Engine:
+        """The engine, with the rights of whoever made a call.
+
+        A reply of over `max_bytes` is raised as a 413, and one that takes longer than the `budget` has left as a 504.
+        """
         headers = {"accept": media_type, "content-type": media_type}
 
         def send(method: str, target: str, body: bytes) -> tuple[int, bytes]:
-            reply = self.start(call, method, target, body, headers).reply(max_bytes)
+            with (budget or Budget(inf)).spending() as deadline:
+                reply = self.start(call, method, target, body, headers, deadline).reply(max_bytes)
             if reply.status == 401:  # passed on with its challenges, it makes a browser ask for a password
                 refusal = HttpError.from_reply(reply.status, reply.body)
                 refusal.headers = [header for header in reply.headers if header[0].lower() == "www-authenticate"]
@@ -77,36 +90,44 @@ class Upstream:
 
         return Engine(send)
 
-    def as_itself(self, method: str, target: str, body: bytes, seconds: float | None = None) -> Reply:
+    def as_itself(self, method: str, target: str, body: bytes, budget: Budget) -> Reply:
         """Send a request with qclust's own credentials."""
         headers = self._own_headers | {"content-length": str(len(body))}
-        exchange = self._start(method, target, headers, iter((body,)), None)
-        return Reply(*exchange.head(seconds), b"".join(exchange))
+        with budget.spending() as deadline:
+            return self._start(method, target, headers, iter((body,)), None, deadline).reply()
 
     def _start(
-        self, method: str, target: str, headers: Mapping[str, str], body: Iterator[bytes], caller: socket.socket | None
+        self,
+        method: str,
+        target: str,
+        headers: Mapping[str, str],
+        body: Iterator[bytes],
+        caller: socket.socket | None,
+        deadline: float = inf,
     ) -> "Exchange":
+        if deadline <= time.monotonic():
+            raise HttpError(504, "engine_timeout_exception", "The time budget ran out before the engine was asked.")
         lines = [f"{method} {self._prefix}{target} HTTP/1.1", f"host: {self._host}"]
         lines += [f"{name}: {value}" for name, value in headers.items()]
         if not re.fullmatch(r"/[!-\xff]*", target) or re.search(r"[\r\n\0]", "".join(lines)):
             raise bad_request("The request's path or headers hold characters that must be percent-encoded.")
         # The first block is read before a connection is taken, so a slow caller holds none.
         opening = "\r\n".join([*lines, "", ""]).encode("latin-1") + next(body, b"")
-        exchange = Exchange(self, self._connection(), method, caller)
+        exchange = Exchange(self, self._connection(deadline), method, caller, deadline)
         exchange.write(opening, body)
         return exchange
 
-    def _connection(self) -> socket.socket:
+    def _connection(self, deadline: float) -> socket.socket:
         with suppress(IndexError):
             while True:
                 since, connection = self._idle.pop()
                 # An idle connection has something to read only when the engine has closed it.
                 if time.monotonic() - since < IDLE_SECONDS and not readable([connection], 0):
-                    connection.settimeout(self._timeout)
+                    connection.settimeout(_time_to(deadline, self._timeout))
                     return connection
                 connection.close()
         try:
-            connection = socket.create_connection(self._address, CONNECT_SECONDS)
+            connection = socket.create_connection(self._address, _time_to(deadline, CONNECT_SECONDS))
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
             if self._tls:
@@ -115,7 +136,7 @@ class Upstream:
             fix = "--ca-cert" if isinstance(error, ssl.SSLCertVerificationError) else "--upstream"
             reason = f"qclust can't reach the engine at {self._host}: {error}. Check the engine and qclust's {fix}."
             raise _failure(502, "engine_unreachable_exception", reason) from None
-        connection.settimeout(self._timeout)
+        connection.settimeout(_time_to(deadline, self._timeout))
         return connection
 
     def release(self, connection: socket.socket) -> None:
@@ -130,11 +151,11 @@ class Exchange:
     """A request that is under way. Read its `reply`, or its `head` and then iterate over its body, or close it."""
 
     def __init__(
-        self, upstream: Upstream, connection: socket.socket, method: str, caller: socket.socket | None
+        self, upstream: Upstream, connection: socket.socket, method: str, caller: socket.socket | None, deadline: float
     ) -> None:
         self._upstream = upstream
         self._connection = connection
-        self._caller = caller
+        self._caller, self._deadline = caller, deadline
         self._response = HTTPResponse(connection, method=method)
         self._sent = self._received = self._closed = False
 
@@ -146,10 +167,9 @@ class Exchange:
                 self._connection.sendall(block)
             self._sent = True
 
-    def head(self, timeout: float | None = None) -> tuple[int, list[tuple[str, str]]]:
+    def head(self) -> tuple[int, list[tuple[str, str]]]:
         """Wait for the reply's status and end-to-end headers."""
         with self._guard():
-            self._connection.settimeout(timeout or self._connection.gettimeout())
             self._watch_caller()
             self._response.begin()
         headers = self._response.getheaders()
@@ -165,6 +185,8 @@ class Exchange:
         with self._guard():
             while block := self._response.read1(BLOCK):
                 yield block
+                if self._response.length != 0 and time.monotonic() > self._deadline:
+                    raise TimeoutError
             if self._response.length:
                 raise IncompleteRead(b"")
         self._received = True
@@ -227,7 +249,8 @@ class Exchange:
         except BaseException as error:
             self.close()
             if isinstance(error, TimeoutError):
-                reason = f"The engine was silent for longer than qclust's --upstream-timeout. {unknown}"
+                limit = "--time-budget" if time.monotonic() >= self._deadline else "--upstream-timeout"
+                reason = f"The engine was silent for longer than qclust's {limit}. {unknown}"
                 raise _failure(504, "engine_timeout_exception", reason) from None
             if isinstance(error, OSError | HTTPException):
                 reason = f"The engine hung up before it had sent a whole HTTP reply. {unknown}"
@@ -235,6 +258,11 @@ class Exchange:
                     reason += " If every request fails so, qclust's --upstream may need https://."
                 raise _failure(502, "engine_disconnected_exception", reason) from None
             raise
+
+
+def _time_to(deadline: float, timeout: float | None) -> float | None:
+    """A socket's timeout, cut short at a deadline. It is never 0, which would make the socket non-blocking."""
+    return timeout if deadline == inf else max(min(deadline - time.monotonic(), timeout or inf), 0.001)
 
 
 def _failure(status: int, kind: str, reason: str) -> HttpError:

@@ -12,12 +12,18 @@ from qclust_index.queries.dsl import clause_budget, none_of
 from qclust_plugin.cache import Cache
 from qclust_plugin.filing.models import Learned
 from qclust_plugin.search import buckets
-from qclust_plugin.search.buckets import OTHER, Buckets, Selection, Selector, Task
-from qclust_plugin.search.counting import Counts
+from qclust_plugin.search.buckets import OTHER, Buckets, Task
+from qclust_plugin.search.counting import Counts, count
 from qclust_plugin.search.options import DEFAULT_SAMPLE_SIZE
 from qclust_plugin.search.request.queries import SELECTING, Search
-from qclust_plugin.search.sampling.sample import Sample, fetch_sample
+from qclust_plugin.search.sampling.matches import with_query
+from qclust_plugin.search.sampling.sample import Sample, fetched_sample
+from qclust_plugin.search.selection import Selection, Selector
 from qclust_plugin.search.session import Session
+
+# A filter takes two clauses for each routing that it names, and the engine allows a query 1,024.
+FEW_ROUTINGS = 16  # up to this many are named without asking whether they must be
+MAX_ROUTINGS = 400  # which leaves the caller's own query over 200 clauses
 
 # A worker's latest trees, since a search's next page, and a click on its facet, cluster the same hits again. A tree's
 # size is its number of hits, but at least that of a default sample, so this holds up to 100.
@@ -26,14 +32,14 @@ _recent: Cache[Buckets] = Cache(100 * DEFAULT_SAMPLE_SIZE)
 
 class Clustering(NamedTuple):
     buckets: Buckets
-    sampled: Selection
+    sample: Selector
     total: int
     notes: Json  # how the engine's reply fell short, and the `error` if there is no tree
     scope_all: bool  # whether the buckets' filters reach past the sample, so that only the engine can count them
 
     def without_tree(self) -> Self:
         """The same with no buckets, and with all that they would have covered in `other`."""
-        other = Selection(self.total, none_of([])) if self.scope_all else self.sampled
+        other = Selection(self.total, none_of([])) if self.scope_all else self.sample.everything()
         return self._replace(buckets=Buckets(members={OTHER: other}))
 
     def counted(self, counts: Counts) -> Self:
@@ -52,20 +58,39 @@ class Clustering(NamedTuple):
 
 def cluster_search(session: Session, search: Search, filters: list[Json], given: Json) -> Clustering:
     """Cluster a search's matches within `filters`, with the options `given`. Raises only InputError."""
-    found = Clustering(Buckets(members={}), Selector([], search.indices)([]), 0, {}, scope_all=False)
+    found = Clustering(Buckets(members={}), Selector([], search.indices), 0, {}, scope_all=False)
     try:
-        sample = fetch_sample(session, search, filters, given)
-        page, options = sample.page, sample.options
-        sampled = Selector(page.hits, search.indices)(page.hits)
-        found = Clustering(found.buckets, sampled, page.total, page.shortfalls(), options.scope == "all")
-        learned = session.learned(options.profile) if options.profile else None
-        if page.hits:
-            clauses = clause_budget([*map(search.body.get, SELECTING), filters]) if found.scope_all else 0
-            task = Task(search.indices, sample.fields, options, sample.types, clauses)
-            return found._replace(buckets=_buckets(session, sample, task, learned))
+        learned = session.learned(given["profile"]) if given.get("profile") else None
+        with fetched_sample(session, search, filters, given) as sample:
+            page, options, scope_all = sample.page, sample.options, sample.options.scope == "all"
+            selector = Selector([hit.identity() for hit in page.hits], search.indices)
+            selector = selector if scope_all else _exact(session, search, selector)
+            found = Clustering(found.buckets, selector, page.total, page.shortfalls(), scope_all)
+            if page.hits:
+                clauses = clause_budget([*map(search.body.get, SELECTING), filters]) if scope_all else 0
+                size, by_routing = len(selector.hits), selector.by_routing
+                task = Task(search.indices, size, by_routing, sample.fields, options, sample.types, clauses)
+                return found._replace(buckets=_buckets(session, sample, task, learned))
     except HttpError as error:
         found.notes["error"] = error.cause()
     return found.without_tree()
+
+
+def _exact(session: Session, search: Search, by_id: Selector) -> Selector:
+    """A selector whose filters select no document but those meant. If need be, it has only the sample's first hits."""
+    if not any(routing for *_, routing in by_id.hits):
+        return by_id
+    first_rows: dict[tuple[str, str | None], int] = {}
+    for row, (index, _, routing) in enumerate(by_id.hits):
+        first_rows.setdefault((index, routing), row)
+    if len(first_rows) > FEW_ROUTINGS:
+        sample = by_id.everything()
+        counted = count(session, with_query(search, sample.filter), [], {"sample": sample}, {}, among=None)
+        distinct = len({(index, doc_id) for index, doc_id, _ in by_id.hits})
+        if not counted.notes and counted.total == distinct == sample.doc_count:  # no other document has those ids
+            return by_id
+    end = list(first_rows.values())[MAX_ROUTINGS] if len(first_rows) > MAX_ROUTINGS else None
+    return Selector(by_id.hits[:end], by_id.indices, by_routing=True)
 
 
 def _buckets(session: Session, sample: Sample, task: Task, learned: Learned | None) -> Buckets:

@@ -8,9 +8,10 @@ from qclust_index.engine import Json, Page, decoded
 from qclust_index.errors import HttpError
 from qclust_index.queries.dsl import all_of
 from qclust_plugin.http.raw_json import opened
-from qclust_plugin.search.buckets import OTHER, Selection
+from qclust_plugin.search.buckets import OTHER
 from qclust_plugin.search.request.queries import Search
 from qclust_plugin.search.sampling.matches import aggregating
+from qclust_plugin.search.selection import Selection
 from qclust_plugin.search.session import Session
 
 
@@ -30,8 +31,8 @@ def count(
 ) -> Counts:
     """Count the search's matches in each selection, and aggregate `subs` over them. A bad one raises the engine's 400.
 
-    `among` is a filter that holds all the selections. Without it, OTHER must mean the matches in no other selection,
-    and the engine's `other_bucket` finds those more cheaply than OTHER's own filter would.
+    `among` is the filter of a sample that holds all the selections. Without it, OTHER must mean the matches in no
+    other selection, and the engine's `other_bucket` finds those more cheaply than OTHER's own filter would.
     """
     rows = {key: str(row) for row, key in enumerate(selections)}
     named: Json = {"filters": {rows[key]: one.filter for key, one in selections.items()}}

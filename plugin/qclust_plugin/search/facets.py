@@ -1,24 +1,30 @@
 """One search's clusters: the search that the engine gets in its place, and the results to add to the reply."""
 
+import re
 from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
 from qclust_index.engine import Json, encoded
+from qclust_index.errors import HttpError
 from qclust_index.queries.dsl import any_of, none_of
-from qclust_plugin.search.buckets import OTHER, SEPARATOR, Selection
+from qclust_plugin.errors import bad_request
+from qclust_plugin.search.buckets import OTHER, SEPARATOR
 from qclust_plugin.search.clustering import Clustering, cluster_search
 from qclust_plugin.search.counting import Counts, count
 from qclust_plugin.search.reply import as_terms, as_tree, terms_buckets
 from qclust_plugin.search.request.aggregations import Aggregation, Terms
 from qclust_plugin.search.request.queries import SELECTING, Search
-from qclust_plugin.search.request.virtual import FIELD, names_field, replace_clicks, without_clicks
+from qclust_plugin.search.request.virtual import FIELD, clicked_keys, names_field, replace_clicks, without_clicks
 from qclust_plugin.search.sampling.fields import HIGHLIGHT
-from qclust_plugin.search.sampling.matches import normalized
+from qclust_plugin.search.sampling.matches import normalized, with_query
+from qclust_plugin.search.selection import Selection
 from qclust_plugin.search.session import Session
 
 Answer = tuple[list[str], Json]  # a path in the reply, and the aggregation's result that goes there
+
+FEW_GONE_KEYS = 8  # whose words are searched for without first asking whether any document has them
 
 
 class Facets:
@@ -34,6 +40,12 @@ class Facets:
     def for_engine(self) -> Search:
         """The search with its clicks resolved. If it has any, that takes a clustering."""
         return self._given._replace(body=self._resolved(self._given.body))
+
+    def explained(self, error: bytes) -> HttpError | None:
+        """A clearer error than the engine's own for the search, if the clicks caused that."""
+        if self.for_engine != self._given and re.search(rb"too_many_(nested_)?clauses", error):
+            return bad_request(f"The keys of [{FIELD}] that this search selects take too many clauses. Select fewer.")
+        return None
 
     def answers(self) -> list[Answer]:
         typed = self._search.params.get("typed_keys", "false") != "false"
@@ -51,7 +63,7 @@ class Facets:
             counts = self._count(aggregation, found.buckets.members, among=None)
             found = found.counted(counts)
         elif aggregation.subs:
-            counts = self._count(aggregation, found.buckets.members, found.sampled.filter)
+            counts = self._count(aggregation, found.buckets.members, found.sample.everything().filter)
         return as_tree(found, counts, aggregation.meta)
 
     def _top_level(self, aggregation: Aggregation, terms: Terms) -> Json:
@@ -64,7 +76,7 @@ class Facets:
             if not clicked:
                 counts = counts._replace(total=found.counted(counts).total)
         elif selections and aggregation.subs:
-            counts = self._count(aggregation, selections, found.sampled.filter)._replace(total=found.total)
+            counts = self._count(aggregation, selections, found.sample.everything().filter)._replace(total=found.total)
         else:
             counts = Counts({key: {"doc_count": each.doc_count} for key, each in selections.items()}, found.total, {})
         buckets = terms_buckets(terms, counts)
@@ -85,16 +97,32 @@ class Facets:
         return replace_clicks(node, self._members)
 
     def _members(self, keys: list[str]) -> Json:
-        """The query for a click, from the tree that showed its keys. A key that has gone selects by its words."""
+        """The query for a click, from the tree that showed its keys."""
+        found, gone = self._clicked_tree
+        members = [found.buckets.members[key] for key in keys if key != OTHER and key in found.buckets.members]
+        if members and not found.scope_all:  # one filter for them all takes fewer clauses
+            members = [found.sample.select(sorted({row for each in members for row in each.rows}))]
+        queries = [each.filter for each in members] + [gone[key] for key in keys if key in gone]
+        return {"constant_score": {"filter": any_of(queries)}}
+
+    @cached_property
+    def _clicked_tree(self) -> tuple[Clustering, dict[str, Json]]:
+        """The tree that the clicks were made on, and for each key that it lacks, a query for its label's words."""
         facet = min(self._aggregations, key=lambda each: each.terms is None, default=Aggregation())
         found = self._before_clicks(facet)
         if "error" in found.notes:
             self.warning = f"[{FIELD}] selected by the words of its label, after a {found.notes['error']['type']}"
-        known = {key: each.filter for key, each in found.buckets.members.items() if key != OTHER}
         fields = [name.removeprefix(HIGHLIGHT) for name in found.buckets.fields] or ["*"]
         words = {"fields": fields, "type": "cross_fields", "operator": "and", "lenient": True}
-        selected = [known.get(key) or {"multi_match": {"query": key.split(SEPARATOR)[-1], **words}} for key in keys]
-        return {"constant_score": {"filter": any_of(selected)}}
+        keys = clicked_keys([self._given.body, [each.subs for each in self._aggregations]])
+        labels = {key: key.split(SEPARATOR)[-1] for key in keys if key not in found.buckets.members}
+        gone = {key: {"multi_match": {"query": label, **words}} for key, label in labels.items()}
+        # Each takes a clause for every word in every field. So of many, those that select nothing are dropped.
+        if len(gone) > FEW_GONE_KEYS:
+            selections = {key: Selection(0, query) for key, query in gone.items()}
+            counts = count(self._session, with_query(self._search, none_of([])), [], selections, {}, among=None)
+            gone = {key: gone[key] for key in gone if counts.notes or counts.by_key.get(key, {}).get("doc_count")}
+        return found, gone
 
     def _before_clicks(self, aggregation: Aggregation) -> Clustering:
         body = {key: without_clicks(value) if key in SELECTING else value for key, value in self._search.body.items()}

@@ -27,7 +27,7 @@ def as_tree(clustering: Clustering, counts: Counts, meta: Json | None) -> Json:
 
     return {
         **({} if meta is None else {"meta": meta}),
-        "sampled": clustering.sampled.doc_count,
+        "sampled": len(clustering.sample.hits),
         "total": clustering.total,
         "fields": clustering.buckets.fields,
         **counts.notes,

@@ -57,7 +57,7 @@ def _search(session: Session, indices: str, body: bytes) -> Reply | None:
         answers = _answers(facets)  # fetch, cluster and count, while the engine runs the caller's search
         reply = search.reply()
     if (result := _result(reply)) is None:
-        return reply
+        return Reply.of(error) if reply.status >= 400 and (error := facets.explained(reply.body)) else reply
     if isinstance(answers, HttpError):
         raise answers
     result = _with_answers(result, answers) | _took(started)
@@ -99,6 +99,8 @@ def _msearch(session: Session, indices: str, body: bytes) -> Reply | None:
     for row, found in (answers | refusals).items():
         if "error" not in (response := opened(responses[row])):
             responses[row] = found.to_dict() if isinstance(found, HttpError) else _with_answers(response, found)
+        elif row in searches and (clearer := searches[row].explained(bytes(response["error"]))):
+            responses[row] = clearer.to_dict()
     return _finish(session.call, reply, result | _took(started) | {"responses": responses}, list(searches.values()))
 
 

@@ -1,7 +1,6 @@
 """What the searches of one call share: the caller's credentials, and one time budget."""
 
 import re
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -24,7 +23,7 @@ class Session:
         # The query may rely on the version of the API that the caller asked for, so our requests ask for it too.
         version = re.search(r"compatible-with=\d+", call.headers.get("accept", ""))
         self.media_type = f"application/vnd.elasticsearch+json; {version[0]}" if version else "application/json"
-        self._seconds_clustering = 0.0
+        self.budget = sidecar.clusterer.budget()  # which waiting for the caller's searches doesn't use up
 
     def engine(self, max_bytes: int = MAX_REPLY_BYTES) -> Engine:
         return self.sidecar.upstream.as_caller(self.call, self.media_type, max_bytes)
@@ -36,18 +35,12 @@ class Session:
         """The caller's profile of this name. One that they don't have is a bad option."""
         profiles = self.sidecar.profiles
         try:
-            return profiles.models.learned(profiles.key(self.call, profile))
+            return profiles.models.learned(profiles.key(self.call, profile), self.budget)
         except HttpError as error:
             raise InputError(error.reason) if error.status == 404 else error from None
 
     def run(self, job: Callable[..., T], *args: Any, learned: Learned | None) -> T:
-        """Run a job in a clustering process, with a profile's model as its last argument if one is `learned`.
-
-        A call's jobs share one time budget, which waiting for the engine doesn't use up.
-        """
-        clusterer, start = self.sidecar.clusterer, time.monotonic()
-        run = partial(self.sidecar.profiles.models.run, learned) if learned else clusterer.run
-        try:
-            return run(job, *args, deadline=clusterer.deadline() - self._seconds_clustering)
-        finally:
-            self._seconds_clustering += time.monotonic() - start
+        """Run a job in a clustering process, with a profile's model as its last argument if one is `learned`."""
+        run = partial(self.sidecar.profiles.models.run, learned) if learned else self.sidecar.clusterer.run
+        with self.budget.spending() as deadline:
+            return run(job, *args, deadline=deadline)

@@ -9,7 +9,9 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from support.double import elasticsearch_double
 from support.searching import MAPPINGS, TOPICS, jaguars
+from support.variants import semantic_text
 
 SPELLINGS = [
     "Acme Tools Ltd, 12 Harbour Road, Leith",
@@ -171,3 +173,9 @@ def test_a_slow_reply_never_overwrites_a_newer_one(explorer, index, part):
     assert page.locator("main").text_content() == shown
     assert "quarterback" in shown
     assert "rainforest" not in shown
+
+
+def test_an_index_with_a_semantic_text_field_can_be_searched(new_explorer, engine, start_sidecar, index):
+    with elasticsearch_double(engine, variants=[semantic_text("title")]) as double:
+        explorer = new_explorer(start_sidecar(upstream=double).url).open(index=index, q="jaguar")
+        assert explorer.counts()

@@ -173,3 +173,23 @@ def test_two_sidecars_lose_no_filing_even_if_one_is_killed(start_sidecar, index_
     first.post("delete_folder", folder="a")
     tree = ok(first.sidecar.request("POST", "/_qclust/cluster", {"docs": DOCS, "profile": "shared"}))
     assert tree["clusters"] and first.get("/_filings?folder=f0")["total"] == 8
+
+
+def test_an_export_of_wide_characters_can_be_imported_though_its_text_fills_a_body(start_sidecar, index_name):
+    """At a hundredth of the size: of the 10,000 filings that a profile holds, and of the default limit on a body."""
+    sidecar = start_sidecar("--profile-index", index_name(), "--max-body-mb", 1)
+    first, second = Profile(sidecar), Profile(sidecar)
+    for part in range(10):
+        docs = [{f"field{field}": f"{part} {n} " + "ягуар" * 395 for field in range(4)} for n in range(10)]
+        first.post("import", qclust_profile=1, docs=docs, folders=["a"] * 10)
+    export = first.request("GET", "/_export").body
+    assert len(export) > 1 << 20
+    assert ok(second.request("POST", "/_import", export)) == {"filed": 100}
+    assert second.request("POST", "/_import", export.ljust(5 << 20)).status == 413
+
+
+def test_embeddings_are_left_out_of_what_a_filing_reads(profile, make_index):
+    """With them, these documents would be over the 64 MB that one request may read."""
+    vectors = {"properties": {"vector": {"type": "float", "index": False, "doc_values": False}}}
+    index = make_index([{"text": CAR, "vector": [-1.2345678901234567e-05] * 3_072}] * 950, vectors)
+    assert profile.post("file", folder="a", index=index, filter={"match_all": {}}) == {"filed": 950}

@@ -3,14 +3,18 @@
 import gzip
 import json
 import random
+import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from elasticsearch import Elasticsearch, helpers
 
 from qclust_plugin.filing.models import ROWS_SHARED
+from support.double import elasticsearch_double
 from support.filing import CAR, CAT, Profile, counter, ok
 from support.searching import ndjson
+from support.variants import holding
 
 CATS = ["nature", "nature/big cats"]
 STRICT = {"dynamic": "strict", "properties": {"text": {"type": "text"}, "z": {"type": "object", "enabled": False}}}
@@ -237,3 +241,18 @@ def test_an_index_is_filed_as_soon_as_it_exists_under_a_bound_alias(taught, engi
     ok(engine.request("PUT", f"/{tomorrow}/_alias/{first}-all"))  # as a template would have done
     ok(taught.sidecar.request("PUT", f"/{tomorrow}/_doc/2", {"text": CAT}))
     assert taught.folders_of(engine, tomorrow, 2) == CATS
+
+
+@pytest.mark.parametrize("flag", ["--time-budget", "--upstream-timeout"])
+def test_a_stalled_profile_index_doesnt_hold_a_write(taught, bound, engine, start_sidecar, profile_index, flag):
+    """The profile index answers no search until the test lets it."""
+    release = threading.Event()
+    stalled = holding(lambda request: request.parts == [profile_index, "_search"], release)
+    with elasticsearch_double(engine, variants=[stalled]) as double:
+        sidecar = start_sidecar("--profile-index", profile_index, flag, 1, upstream=double)
+        with ThreadPoolExecutor(1) as pool:
+            write = pool.submit(sidecar.request, "PUT", f"/{bound}/_doc/stalled", ODD)
+            done, _ = wait([write], 30)
+            release.set()
+    assert done and write.result().status < 300
+    assert counter(sidecar, 'qclust_bound_writes_total{outcome="failed"}') == 1

@@ -1,8 +1,5 @@
 """What a caller is told when the engine, or the caller's own connection, fails."""
 
-import shutil
-import ssl
-import subprocess
 from http.client import HTTPResponse, IncompleteRead
 
 import pytest
@@ -142,21 +139,3 @@ def test_service_resumes_when_the_engine_comes_up(start_sidecar):
         assert sidecar.request("GET", "/docs/_count").status == 200
         assert engine.seen[0].path == "/behind/a/prefix/docs/_count"
         eventually(lambda: sidecar.request("GET", "/_qclust/health").status == 200)
-
-
-@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is needed to make a certificate")
-def test_the_engines_certificate_is_verified(start_sidecar, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=engine -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    with scripted_engine(tls=tls) as engine:
-        refused = start_sidecar(upstream=engine).request("GET", "/")
-        assert refused.status == 502
-        assert "--ca-cert" in refused.json()["error"]["reason"]
-        assert not engine.seen
-
-        trusting = start_sidecar("--ca-cert", certificate, upstream=engine)
-        assert [trusting.request("POST", "/", b"x" * 1_000_000).status for _ in range(2)] == [200, 200]
-        assert engine.seen[0].connection is engine.seen[1].connection

@@ -190,3 +190,21 @@ def test_the_same_hits_are_clustered_once_and_an_edit_is_seen_at_once(sidecar, e
     engine.request("POST", f"/{index}/_update/0?refresh", {"doc": {"text": "Jaguar: a recipe for lemon cake"}})
     tree(sidecar, index, query=JAGUAR)
     assert clusterings() == before + 1
+
+
+@pytest.mark.parametrize(("routings", "size"), [(40, 300), (700, 1_200)])
+def test_filters_stay_exact_when_many_routings_share_ids(sidecar, engine, make_index, routings, size):
+    index, docs = make_index(mappings=MAPPINGS, settings={"number_of_shards": 5}), jaguars(2_000)
+    actions = ({"index": {"_id": str(doc["n"] // 3), "routing": f"user{doc['n'] % routings}"}} for doc in docs)
+    engine.request(
+        "POST", f"/{index}/_bulk?refresh", ndjson(*(line for pair in zip(actions, docs, strict=True) for line in pair))
+    )
+    aggs = {"t": {"qclust": {"sample_size": size, "max_depth": 2}}}
+    result = search(sidecar, index, aggs=aggs)["aggregations"]["t"]
+    assert result["sampled"] == size if routings == 40 else 400 <= result["sampled"] < size
+    for bucket in [*every_bucket(result), result["other"]]:
+        assert len(selected(engine, index, bucket)) == bucket["doc_count"]
+
+    every_key = {"terms": {"_qclust": [bucket["key"] for bucket in every_bucket(result)][:256]}}
+    clicked = search(sidecar, index, post_filter=every_key, aggs=aggs)["hits"]["total"]["value"]
+    assert clicked == sum(bucket["doc_count"] for bucket in result["buckets"])

@@ -1,8 +1,22 @@
 """The `terms` spelling on `_qclust`, and clicks on it."""
 
+from itertools import combinations
+
 import pytest
 
-from support.searching import FACET, JAGUAR, MAPPINGS, TREE, every_bucket, jaguars, refusal, search, tree
+from support.searching import (
+    FACET,
+    JAGUAR,
+    MAPPINGS,
+    TOPICS,
+    TREE,
+    every_bucket,
+    jaguars,
+    ndjson,
+    refusal,
+    search,
+    tree,
+)
 
 
 def click(key):
@@ -101,6 +115,22 @@ def test_a_key_that_has_gone_selects_by_its_words(sidecar, engine, crowd):
     words = {"multi_match": {"query": "rainforest jaguar", "type": "cross_fields", "operator": "and", "lenient": True}}
     query = {"bool": {"must": JAGUAR, "filter": click("Cats > Rainforest jaguar")}}
     assert 0 < total(search(sidecar, crowd, query=query)) == total(search(engine, crowd, query=words))
+
+
+def test_as_many_keys_as_a_search_may_hold_can_have_gone(sidecar, crowd):
+    gone = [f"Some label that has gone {n}" for n in range(255)]
+    expected = total(search(sidecar, crowd, query=click("Rainforest cubs")))
+    together = {"terms": {"_qclust": [*gone, "Rainforest cubs"]}}
+    apart = {"bool": {"should": [click(key) for key in [*gone, "Rainforest cubs"]]}}
+    assert [total(search(sidecar, crowd, query=query)) for query in (together, apart)] == [expected] * 2
+
+
+def test_gone_keys_whose_words_pass_the_engines_limit_get_a_refusal_that_says_so(sidecar, crowd):
+    keys = [" ".join(words) for topic in TOPICS.values() for words in combinations(topic.split(), 3)][:256]
+    body = {"query": {"terms": {"_qclust": keys}}}
+    assert "Select fewer" in refusal(sidecar, f"/{crowd}/_search", body)
+    (response,) = sidecar.request("POST", f"/{crowd}/_msearch", ndjson({}, body)).json()["responses"]
+    assert response["status"] == 400 and "Select fewer" in response["error"]["reason"]
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,17 @@
 
 import json
 import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from support.http import serving
+from support.double import elasticsearch_double
+from support.filing import counter
+from support.http import eventually, serving
 from support.searching import FACET, JAGUAR, TREE, jaguars, search
+from support.variants import holding
 
 SHARDS = {"total": 2, "successful": 2, "failed": 0}
 HITS = {"total": {"value": 30}, "hits": [{"_index": "docs", "_id": str(d["n"]), "_source": d} for d in jaguars(30)]}
@@ -155,3 +160,26 @@ def test_scope_all_never_passes_off_the_samples_counts(sidecar, script):
     result = reply["aggregations"]["topics"]
     assert (reply["hits"], result["error"]["reason"]) == (HITS, "queue is full")
     assert (result["buckets"], result["other"]) == ([], {"doc_count": 30, "filter": {"match_all": {}}})
+
+
+def test_a_search_that_waits_for_its_turn_has_fetched_no_sample(start_sidecar, engine, jungle):
+    def is_sample(request):
+        if b"track_total_hits" in request.body:
+            samples.append(request)
+        return b"track_total_hits" in request.body
+
+    samples, release, large = [], threading.Event(), {"t": {"qclust": {"sample_size": 10_000}}}
+    with elasticsearch_double(engine, variants=[holding(is_sample, release)]) as double, ThreadPoolExecutor(30) as pool:
+        sidecar = start_sidecar("--time-budget", 4, upstream=double)
+        eventually(lambda: sidecar.request("GET", "/_qclust/health").status == 200)
+        searches = [pool.submit(search, sidecar, jungle, aggs=large) for _ in range(30)]
+        try:
+            eventually(lambda: sum(each.done() for each in searches) == 28 or len(samples) > 2)
+            assert len(samples) == 2
+        finally:
+            release.set()
+        replies = [each.result() for each in searches]
+    assert all(reply["hits"]["total"]["value"] == 60 for reply in replies)
+    errors = Counter(reply["aggregations"]["t"].get("error", {}).get("type") for reply in replies)
+    assert errors == {None: 2, "clustering_busy_exception": 28}
+    assert counter(sidecar, 'qclust_clustering_seconds_count{outcome="busy"}') == 28

@@ -236,3 +236,20 @@ def test_one_hit_that_is_nested_too_deep_costs_the_search_nothing(sidecar, engin
     for options, source in ({}, True), ({}, {"excludes": ["n"]}), ({"metric": "qgram"}, True):
         assert tree(sidecar, index, options, size=0, _source=source)["sampled"] == 31
     assert len(tree(sidecar, index, size=0)["buckets"]) >= 3
+
+
+def test_an_index_with_no_mapping_is_sampled_like_any_other(sidecar, engine, jungle, index_name):
+    empty = index_name()
+    engine.request("PUT", f"/{empty}")
+    for indices, sampled in (empty, 0), (f"{empty},{jungle}", 60):
+        result = tree(sidecar, indices)
+        assert (result["sampled"], "_shards" in result) == (sampled, False)
+
+
+def test_embeddings_that_were_not_named_are_left_out_of_a_large_sample(sidecar, make_index):
+    vector = [-1.2345678901234567e-05] * 3_072  # 72 KB
+    vectors = {"properties": MAPPINGS["properties"] | {"vector": {"type": "float", "index": False}}}
+    embedded = make_index([doc | {"vector": vector} for doc in jaguars(210)], vectors)
+    result = tree(sidecar, embedded, query=JAGUAR, size=0)
+    assert (result["sampled"], sorted(result["fields"])) == (200, ["text", "title"])
+    assert result["buckets"]

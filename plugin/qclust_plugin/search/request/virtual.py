@@ -70,16 +70,21 @@ def _code(key: str, value: Any) -> list[Any]:
 
 def require_only_clicks(search: Any) -> None:
     """Refuse any use of `_qclust` that `replace_clicks` would leave in."""
+    if names_field(replace_clicks(search, lambda _: {})):
+        raise InputError(f"[{FIELD}] works only in a [terms] aggregation, and in a [term] or [terms] query.")
+    if len(clicked_keys(search)) > MAX_KEYS:
+        raise InputError(f"A search may select at most {MAX_KEYS} keys of [{FIELD}]. Select fewer.")
+
+
+def clicked_keys(search: Any) -> list[str]:
     keys: list[str] = []
 
-    def counted(clicked: list[str]) -> Json:
+    def noted(clicked: list[str]) -> Json:
         keys.extend(clicked)
         return {}
 
-    if names_field(replace_clicks(search, counted)):
-        raise InputError(f"[{FIELD}] works only in a [terms] aggregation, and in a [term] or [terms] query.")
-    if len(keys) > MAX_KEYS:
-        raise InputError(f"A search may select at most {MAX_KEYS} keys of [{FIELD}]. Select fewer.")
+    replace_clicks(search, noted)
+    return keys
 
 
 def replace_clicks(node: Any, members_of: Callable[[list[str]], Json]) -> Any:

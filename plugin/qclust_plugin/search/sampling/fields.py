@@ -7,7 +7,7 @@ import msgspec
 
 from qclust import InputError
 from qclust_index.engine import Json
-from qclust_index.fields import VALUE_TYPES, covers
+from qclust_index.fields import NUMBER_TYPES, VALUE_TYPES, VECTOR_TYPES, covers
 from qclust_plugin.index_config import IndexRules
 from qclust_plugin.search.options import AggregationOptions
 from qclust_plugin.search.request.queries import Search, as_object, listed
@@ -68,12 +68,18 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
         # Any filter makes the engine parse and rewrite each document, so there is none unless it is needed.
         return {"_source": True if self.keeps_all() else source} | self._highlight({})
 
-    def from_mapping(self, types: dict[str, Json], has_source: bool, cut: Set[str], max_chars: int) -> Json:
+    def from_mapping(
+        self, types: dict[str, Json], has_source: bool, cut: Set[str], options: AggregationOptions
+    ) -> Json:
         """The part of a search that fetches these fields one by one, for large documents or with `_source` off.
 
         Fields of the types in `cut` come through the highlighter, which can return just their start.
         """
+        # Embeddings can be most of a document. They are fetched only if named, and so are numbers for topics.
+        unread = VECTOR_TYPES | NUMBER_TYPES if options.metric == "cosine" else VECTOR_TYPES
         kept = [name for name in self._leaves(types) if "binary" not in types[name]]
+        kept = [name for name in kept if covers(self.named, name) or not unread.issuperset(types[name])]
+        max_chars = options.max_chars
         whole = [name for name in kept if cut.isdisjoint(types[name])]
         start = {"highlight_query": {"match_none": {}}, "no_match_size": max_chars, "max_analyzed_offset": max_chars}
         highlight = self._highlight({name: start for name in kept if name not in whole})

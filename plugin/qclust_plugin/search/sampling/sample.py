@@ -1,7 +1,8 @@
 """Fetching the hits to cluster. One search does it, unless the index or its documents need another way."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from qclust import InputError
@@ -9,19 +10,21 @@ from qclust.errors import suggest
 from qclust_index.engine import Json, Page, decoded
 from qclust_index.errors import HttpError
 from qclust_index.fields import STRING_TYPES, TEXT_TYPES
-from qclust_plugin.http.upstream import MAX_REPLY_BYTES
+from qclust_index.queries.dsl import any_of
+from qclust_plugin.clusterer import MAX_SAMPLE_BYTES
 from qclust_plugin.index_config import IndexRules
 from qclust_plugin.search.options import AggregationOptions, with_defaults
 from qclust_plugin.search.request.queries import Search, sought
 from qclust_plugin.search.sampling.documents import absent_fields
 from qclust_plugin.search.sampling.fields import HIGHLIGHT, Fields
-from qclust_plugin.search.sampling.matches import INDEX_PARAMS, sampling
+from qclust_plugin.search.sampling.matches import INDEX_PARAMS, sampling, with_query
 from qclust_plugin.search.session import Session
 
 BYTES_PER_HIT = 64 << 10  # past this average, fetching only the start of each text is quicker than reading on
 MIN_BYTES = 8 << 20  # that any sample may take, however few hits it has
 
 _WINDOW = re.compile(r"Result window is too large\D+(\d+)")
+_SEMANTIC = re.compile(r"Field \[([^]]+)\] of type \[semantic_text\]")
 _NO_SOURCE = "_source is disabled"
 
 
@@ -33,24 +36,35 @@ class Sample(NamedTuple):
     types: dict[str, Json]  # the fields' capabilities, for `scope: all`
 
 
-def fetch_sample(session: Session, search: Search, filters: list[Json], given: Json) -> Sample:
-    """The sample for an aggregation with the options `given`, inside the `filter` aggregations around it."""
+@contextmanager
+def fetched_sample(session: Session, search: Search, filters: list[Json], given: Json) -> Iterator[Sample]:
+    """The sample for an aggregation with the options `given`, inside the `filter` aggregations around it.
+
+    It is fetched only once the search has been admitted, and counts against the worker's memory until the block ends.
+    """
+    config = session.sidecar.index_config
     names = {name for name in search.indices.split(",") if name and not name.startswith("-")}
     while True:
-        rules = session.sidecar.index_config.matching(names)
+        rules = config.matching(names)
         sampler = Sampler(session, search, filters, given, rules)
-        sample = sampler.fetch()
-        # Only the hits tell which indices an alias or a wildcard stands for, and those may have rules of their own.
-        names |= {hit.index for hit in sample.page.hits}
-        if session.sidecar.index_config.matching(names) == rules:
-            break
+        with session.sidecar.clusterer.admitted(sampler.max_bytes(), session.budget):
+            sample = sampler.fetch()
+            # Only the hits tell which indices an alias or a wildcard stands for, and those may have rules of their own.
+            names |= {hit.index for hit in sample.page.hits}
+            if config.matching(names) == rules:
+                yield _checked(sample, sampler)
+                return
+
+
+def _checked(sample: Sample, sampler: "Sampler") -> Sample:
+    """Refuse a sample whose fields may not be clustered, and add what `scope: all` needs to know of them."""
     sample.fields.require_allowed()
     if not (sample.options.fields or sample.fields.includes):
         raise InputError("This search returns no fields and names none to search. Name those to cluster in [fields].")
     if sample.options.scope == "all" and sample.page.hits:
         # The wildcard takes in sub-fields. The engine also lists the objects around them, which shows any nesting.
         named = sample.fields.named + sample.fields.passages if sample.options.fields else [""]
-        return sample._replace(types=sampler.types([f"{name}*" for name in named]) or {})
+        return sample._replace(types=sampler.true_types([f"{name}*" for name in named]))
     return sample
 
 
@@ -62,7 +76,7 @@ class Sampler:
         self._session, self._search, self._filters, self._given = session, search, filters, given
         self._options = with_defaults(given, rules, words)
         self._fields = Fields.of(search, searched, self._options, rules)
-        self._size = self._options.sample_size
+        self._size, self._has_seq_no = self._options.sample_size, True
 
     def fetch(self) -> Sample:
         """Whole documents if they are small enough, else with their text cut, else with every string cut."""
@@ -75,8 +89,8 @@ class Sampler:
         reason = "The sample is too large to fetch. Lower [sample_size] or [max_chars], or name fewer [fields]."
         raise HttpError(413, "sample_too_large_exception", reason)
 
-    def _max_bytes(self) -> int:
-        return min(max(self._size * BYTES_PER_HIT, MIN_BYTES), MAX_REPLY_BYTES)
+    def max_bytes(self) -> int:
+        return min(max(self._size * BYTES_PER_HIT, MIN_BYTES), MAX_SAMPLE_BYTES)
 
     def _fetch(self, cut: Set[str]) -> Sample:
         fetch = self._from_mapping(cut, has_source=True) if cut else self._fields.from_source()
@@ -107,25 +121,28 @@ class Sampler:
         return sample
 
     def _from_mapping(self, cut: Set[str], has_source: bool) -> Json:
-        return self._fields.from_mapping(self.types(["*"]) or {}, has_source, cut, self._options.max_chars)
+        return self._fields.from_mapping(self.types(["*"]) or {}, has_source, cut, self._options)
 
     def _ask(self, fetch: Json) -> Sample:
-        search = sampling(self._search, self._filters, self._size, evenly=self._options.scope == "all")
+        search = sampling(self._search, self._filters, self._size, self._options.scope == "all", self._has_seq_no)
         try:
-            reply = self._session.search(search._replace(body=search.body | fetch), self._max_bytes())
+            reply = self._session.search(search._replace(body=search.body | fetch), self.max_bytes())
         except HttpError as refusal:
-            if self._yields_to_window(refusal.reason):
+            if self._adapts_to(refusal.reason):
                 return self._ask(fetch)
             if "max_analyzed_offset" in refusal.reason and (respelled := _for_opensearch(fetch)) != fetch:
                 return self._ask(respelled)
             raise
         page = decoded(reply, Page)
-        if self._yields_to_window(str(page.shards)):  # only some of the indices refused
+        if self._adapts_to(str(page.shards)):  # only some of the indices refused
             return self._ask(fetch)
         return Sample(self._options, self._fields, page, reply, types={})
 
-    def _yields_to_window(self, failures: str) -> bool:
-        """Lower the sample's size to an index's result window, if that was the trouble."""
+    def _adapts_to(self, failures: str) -> bool:
+        """Do without sequence numbers, or lower the size to an index's result window, if either was the trouble."""
+        if self._has_seq_no and "_seq_no" in failures:
+            self._has_seq_no = False
+            return True
         window = min(map(int, _WINDOW.findall(failures)), default=self._size)
         if window >= self._size:
             return False
@@ -148,6 +165,20 @@ class Sampler:
             known = self.types(["*"]) or {}
             raise InputError(f"Field [{name}] is not in the mapping. {suggest(name, known, 'fields')}")
         return [name for name in names if name in types or name in defined]
+
+    def true_types(self, patterns: list[str]) -> dict[str, Json]:
+        """`types`, but for `semantic_text`, which `_field_caps` calls text. Only a refused phrase query shows it."""
+        types = self.types(patterns) or {}
+        while texts := [name for name in types if "text" in types[name]]:
+            phrases = any_of([{"match_phrase": {name: "qclust"}} for name in texts])
+            try:
+                failures = str(decoded(self._session.search(with_query(self._search, phrases)), Page).shards)
+            except HttpError as error:
+                failures = error.reason
+            if not (refused := set(_SEMANTIC.findall(failures)).intersection(texts)):
+                break
+            types |= {name: {"semantic_text": types[name]["text"]} for name in refused}
+        return types
 
     def types(self, patterns: list[str]) -> dict[str, Json] | None:
         search = self._search

@@ -101,12 +101,12 @@ export class IndexSource {
 
   #query(text) {
     if (!text.trim()) return { match_all: {} };
-    const fields = this.texts.length && this.texts.length <= MAX_SEARCHED ? { fields: this.texts } : { lenient: true };
+    const fields = this.texts.length && this.texts.length <= MAX_SEARCHED ? { fields: this.texts } : {};
     // Lucene's syntax refuses stray quotes and slashes, so it's only for those who name a field.
     const namesField = [...text.matchAll(/([\w.@]+):\S/g)].some(([, name]) => this.searchable.has(name));
-    return {
-      [namesField ? "query_string" : "simple_query_string"]: { query: text, ...fields, default_operator: "and" },
-    };
+    // It is lenient because `_field_caps` calls a `semantic_text` field text, though it refuses these queries.
+    const query = { query: text, ...fields, default_operator: "and", lenient: true };
+    return { [namesField ? "query_string" : "simple_query_string"]: query };
   }
 }
 
