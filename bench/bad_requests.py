@@ -119,7 +119,7 @@ def main() -> None:
         with ThreadPoolExecutor(CLIENTS) as pool:
             counts.update(pool.map(attempt, seeds))
         alive = set(family(sidecar.process.pid))
-        peak = max(megabytes(pid, "VmHWM") for pid in alive)
+        largest = max(megabytes([pid]) for pid in alive)
         healthy = sidecar.request("GET", "/_qclust/health").status == 200
         log = sidecar.log.read_text()
 
@@ -129,7 +129,7 @@ def main() -> None:
     print(
         f"{given.count:,} requests, {faults} faults, {died} processes died, {'healthy' if healthy else 'DOWN'} after."
     )
-    print(f"The largest process peaked at {peak} MB, under a cap of {CAP_MB:,} MB.")
+    print(f"The largest process ended with {largest} MB, under a cap of {CAP_MB:,} MB.")
     if faults or died or not healthy:
         sys.exit(f"The sidecar's log:\n{log}")
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from bench.data import read, tool
 from bench.folders import SEEDS, best_cluster_f
-from bench.sidecars import running_sidecar
+from bench.sidecars import running_sidecar, wait_until_ready
 from qclust.profiles.folders import ancestry
 from qclust_index.engine import Engine
 
@@ -78,6 +78,7 @@ def main(shared: str, engine_url: str) -> None:
         scratch_index(Engine.at(engine_url)) as store,
         running_sidecar(engine_url, ["--profile-index", store], Path(folder)) as sidecar,
     ):
+        wait_until_ready(sidecar)
         for name, (collection, unfiled) in cases.items():
             tasks = (test.split(read(shared, f"folders/{collection}"), seed, unfiled) for seed in range(SEEDS))
             runs = [figures(Engine.at(sidecar.url), test, task) for task in tasks]

@@ -88,7 +88,7 @@ def search(connection: HTTPConnection, kind: str, draw: random.Random) -> str:
 
 
 def memory(sidecars: list[RunningSidecar]) -> int:
-    return sum(megabytes(pid) for sidecar in sidecars for pid in family(sidecar.process.pid))
+    return megabytes(pid for sidecar in sidecars for pid in family(sidecar.process.pid))
 
 
 def count_found(engine: Endpoint, ids: list[str]) -> int:
@@ -142,7 +142,7 @@ def main() -> None:
         for kind in dict.fromkeys(MIX):
             seen = (f"{n:,} {outcome}" for (*key, outcome), n in counts.most_common() if key == [phase, kind])
             print(f"{phase:7} {kind:8} {', '.join(seen)}")
-    print(f"Memory of all the sidecars' processes after each quarter of the calm spell: {sizes} MB")
+    print(f"Memory of all the sidecars' processes (PSS) after each quarter of the calm spell: {sizes} MB")
     print(f"Acknowledged writes: {len(load.acknowledged):,}, of which found: {found:,}")
 
     verdicts = {

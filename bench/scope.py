@@ -5,12 +5,11 @@ It runs a real sidecar on the engine at QCLUST_TEST_URL, or else on a local Open
 
 import argparse
 import os
-import subprocess
-import sys
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,8 @@ from elasticsearch import Elasticsearch, helpers
 
 from bench.client import connect
 from bench.data import read
-from qclust_index.address import free_ports
-from qclust_index.demo.local_engine import VERSION, local_engine
+from bench.sidecars import running_sidecar, wait_until_ready
+from qclust_index.demo.local_engine import local_engine
 
 TOPICS = {"sample_size": 1_000}
 LOGS = {"sample_size": 500, "metric": "qgram", "mask_digits": True}
@@ -83,30 +82,19 @@ def loaded(engine: Elasticsearch, docs: list[dict[str, Any]], mapping: dict[str,
         engine.indices.delete(index=index)
 
 
-@contextmanager
-def running_sidecar(upstream: str) -> Iterator[Elasticsearch]:
-    (port,) = free_ports(1)
-    flags = ["--upstream", upstream, "--port", str(port), "--workers", "1", "--time-budget", "100"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "qclust_plugin", "serve", *flags], stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            sidecar = connect(f"http://127.0.0.1:{port}").options(request_timeout=120)
-            while server.poll() is None and not sidecar.ping():
-                time.sleep(0.2)
-            yield sidecar
-        finally:
-            server.terminate()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared")
     parser.add_argument("--samples", type=int, default=3)
     arguments = parser.parse_args()
     given = os.environ.get("QCLUST_TEST_URL")
-    with nullcontext(given) if given else local_engine(VERSION) as url, running_sidecar(url) as sidecar:
-        engine = connect(url).options(request_timeout=120)
+    with (
+        nullcontext(given) if given else local_engine() as url,
+        TemporaryDirectory() as logs,
+        running_sidecar(url, [], Path(logs)) as running,
+    ):
+        wait_until_ready(running)
+        engine, sidecar = connect(url), connect(running.url)
         columns = ("F on sample", "F on all", "all / sample", "in a cluster", "in several")
         print(f"{'mean (lowest-highest)':28}", *(f"{name:>20}" for name in columns))
         for name, mapping, options in RUNS:

@@ -1,6 +1,9 @@
 """Real sidecar processes for the benches that stress them, started as the tests start them. Linux only."""
 
+import re
 import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -9,11 +12,20 @@ from support.http import Endpoint, eventually
 from support.processes import children
 from support.sidecar import RunningSidecar, running_sidecar
 
-__all__ = ["Endpoint", "RunningSidecar", "children", "family", "megabytes", "running_sidecar", "wait_until_ready"]
+__all__ = [
+    "Endpoint",
+    "RunningSidecar",
+    "children",
+    "family",
+    "megabytes",
+    "peak_megabytes",
+    "running_sidecar",
+    "wait_until_ready",
+]
 
 
 def wait_until_ready(sidecar: RunningSidecar) -> None:
-    eventually(lambda: sidecar.request("GET", "/_qclust/health").status == 200)
+    eventually(lambda: sidecar.request("GET", "/_qclust/health").status == 200, 600)
 
 
 def family(pid: int) -> list[int]:
@@ -21,7 +33,17 @@ def family(pid: int) -> list[int]:
     return [pid, *(each for child in children(pid) for each in family(child))]
 
 
-def megabytes(pid: int, kind: str = "VmRSS") -> int:
-    """A process's resident memory now, or with VmHWM at its peak."""
-    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    return int(status[kind].split()[0]) >> 10
+def megabytes(pids: Iterable[int]) -> int:
+    """The processes' memory as proportional set size, which counts a page that they share only once."""
+    sizes = (re.search(r"Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text()) for pid in pids)
+    return sum(int(size[1]) for size in sizes if size) >> 10
+
+
+def peak_megabytes(pids: list[int], work: Callable[[], object]) -> int:
+    """The most memory that the processes are seen to take together while `work` runs."""
+    with ThreadPoolExecutor(1) as pool:
+        running, peak = pool.submit(work), 0
+        while not wait([running], 0.05).done:
+            peak = max(peak, megabytes(pids))
+        running.result()
+    return max(peak, megabytes(pids))

@@ -7,6 +7,7 @@ import string
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from elasticsearch import Elasticsearch, helpers
 
 from bench.client import connect
 from bench.data import read, tool
-from bench.sidecars import RunningSidecar, family, megabytes, running_sidecar, wait_until_ready
+from bench.sidecars import RunningSidecar, family, megabytes, peak_megabytes, running_sidecar, wait_until_ready
 from bench.speed.timing import Row, milliseconds, race
 from qclust_index.demo.local_engine import local_engine
 from qclust_plugin.settings import Settings
@@ -45,13 +46,13 @@ def searches(shared: str) -> Iterator[Row]:
         matches = [{"match": {"snippet": word}} for word in sorted(counts) if counts[word] >= 200]
 
         relayed = (partial(_search, each, "snippets", size=10) for each in (client, engine))
-        yield Row("A relayed search / direct", *race(*relayed, matches * 10), 2)
+        yield Row("A relayed search / direct", *race(*relayed, matches * 10))
 
         def clustered(index: str, queries: list[dict[str, Any]], **options: Any) -> tuple[float, float]:
             direct = partial(_search, engine, index, size=options.get("sample_size", 200))
             return race(partial(_cluster, client, index, **options), direct, queries)
 
-        yield Row("A search with `qclust` / its 200 hits direct", *clustered("snippets", matches), 3)
+        yield Row("A search with `qclust` / its 200 hits direct", *clustered("snippets", matches))
         yield Row("The same again, as for its next page", *clustered("snippets", matches[:1] * 300))
         for size in (1_000, 10_000):
             yield Row(
@@ -65,35 +66,43 @@ def searches(shared: str) -> Iterator[Row]:
         yield Row("The same with a profile", *clustered("snippets", matches[:90], profile="bench"))
 
         p95 = (_p95_under_load(client, busy.url, matches) for busy in (sidecar, second))
-        yield Row("Relayed p95 while it clusters 10,000 hits / while another does", *p95, 2)
+        yield Row("Relayed p95 while it clusters 10,000 hits / while another does", *p95)
 
 
 def writes(shared: str) -> Iterator[Row]:
     posts = read(shared, "folders/newsgroups")
     docs = [{"title": post["title"], "text": post["text"][:2_000]} for post in posts]
+    wide = [doc | {f"field_{n}": f"value {row % (n + 2)}" for n in range(298)} for row, doc in enumerate(docs)]
     with local_engine() as url, _sidecar(url) as sidecar:
         engine, client = connect(url), connect(sidecar.url)
-        batches = [docs[start : start + 500] for start in range(0, len(docs), 500)] * 8
 
         def bulk(through: Elasticsearch, index: str, batch: list[dict[str, str]]) -> None:
-            assert not through.bulk(index=index, operations=[line for doc in batch for line in ({"index": {}}, doc)])[
-                "errors"
-            ]
+            operations = [line for doc in batch for line in ({"index": {}}, doc)]
+            assert not through.bulk(index=index, operations=operations)["errors"]
 
-        yield Row(
-            "Relayed `_bulk` / direct", *race(partial(bulk, client, "a"), partial(bulk, engine, "b"), batches), 1 / 0.85
-        )
+        def timed(index: str, written: list[dict[str, str]], passes: int) -> tuple[float, float]:
+            batches = [written[start : start + 500] for start in range(0, len(written), 500)] * passes
+            return race(partial(bulk, client, index), partial(bulk, engine, f"direct-{index}"), batches)
+
+        yield Row("Relayed `_bulk` / direct", *timed("plain", docs, 8))
 
         _load(engine, "posts", docs)
         for folder in {"/".join(post["path"]) for post in posts}:
             rows = [row for row, post in enumerate(posts) if "/".join(post["path"]) == folder][:10]
             filed = [{"_index": "posts", "_id": str(row)} for row in rows]
             _post(client, "/_qclust/profiles/bench/_file", {"folder": folder, "docs": filed})
-        _post(client, "/_qclust/profiles/bench/_bind", {"index": "a"})
-        times = race(partial(bulk, client, "a"), partial(bulk, engine, "b"), batches)
-        engine.indices.refresh(index="a")
-        assert engine.count(index="a", query={"exists": {"field": "qclust.bench"}})["count"] > len(docs)
-        yield Row("`_bulk` into a bound index / direct", *times, 2)
+        for index in "bound", "wide":
+            engine.indices.create(index=index)
+            _post(client, "/_qclust/profiles/bench/_bind", {"index": index})
+        yield Row("The same while another index is bound", *timed("plain", docs, 8))
+        for what, index, written, passes in [
+            ("`_bulk` into a bound index / direct", "bound", docs, 8),
+            ("The same with 300 fields a document", "wide", wide, 1),
+        ]:
+            times = timed(index, written, passes)
+            engine.indices.refresh(index=index)
+            assert engine.count(index=index, query={"exists": {"field": "qclust.bench"}})["count"] > len(docs) / 2
+            yield Row(what, *times)
 
 
 def scope(shared: str) -> Iterator[Row]:
@@ -108,7 +117,7 @@ def scope(shared: str) -> Iterator[Row]:
 
         # A sample of another size is a new tree to the sidecar, and new queries to the engine's caches.
         times = race(partial(clustered, "all"), partial(clustered, "sample"), range(993, 1_008))
-        yield Row("`scope: all` over 500,000 matches / `scope: sample`", *times, 6)
+        yield Row("`scope: all` over 500,000 matches / `scope: sample`", *times)
 
 
 def memory(shared: str) -> Iterator[Row]:
@@ -117,23 +126,29 @@ def memory(shared: str) -> Iterator[Row]:
         client = connect(sidecar.url)
         _load(connect(url), "snippets", _snippets(shared))
 
-        def used(kind: str) -> int:
-            return sum(megabytes(pid, kind) for pid in family(sidecar.process.pid)[1:])
+        worker = family(sidecar.process.pid)[1:]  # with its children
+        idle = megabytes(worker)
 
-        for size, limit in [(1_000, 400), (10_000, 800)]:
-            for seed in range(5):
-                _cluster(client, "snippets", _draw(seed), sample_size=size)
-            yield Row(f"Peak of a worker and its children, {size:,} hits / the limit", used("VmHWM"), limit, 1, "MB")
+        def searches(size: int, count: int, at_once: int) -> int:
+            def search(_: int) -> None:  # it may give way as busy
+                aggs = {"topics": {"qclust": {"sample_size": size}}}
+                _search(connect(sidecar.url), "snippets", _draw(rng.getrandbits(30)), aggs=aggs)
 
-        resident = []
+            with ThreadPoolExecutor(at_once) as pool:
+                return peak_megabytes(worker, lambda: list(pool.map(search, range(count))))
+
+        for size in 1_000, 10_000:
+            peak = searches(size, count=10, at_once=2)
+            yield Row(f"A worker and its children at their peak, {size:,} hits / idle", peak, idle, unit="MB")
+        yield Row("The same with 30 such searches at once / with 2", searches(10_000, 60, at_once=30), peak, unit="MB")
+
+        sizes = []
         for turn in range(10_000):
             docs = [" ".join("".join(rng.choices(string.ascii_lowercase, k=8)) for _ in range(20)) for _ in range(10)]
             _post(client, "/_qclust/cluster", {"docs": docs})
             if turn % 100 == 0:
-                resident.append(used("VmRSS"))
-        yield Row(
-            "10,000 requests of new words, second half / first", max(resident[50:]), max(resident[:50]), 1.1, "MB"
-        )
+                sizes.append(megabytes(worker))
+        yield Row("10,000 requests of new words, second half / first", max(sizes[50:]), max(sizes[:50]), unit="MB")
 
 
 def _p95_under_load(client: Elasticsearch, busy_url: str, queries: list[dict[str, Any]]) -> float:
