@@ -4,7 +4,6 @@ Nothing is ever retried, since a write could then be applied twice. A `_source` 
 since parsing it is slow and would lose the spelling of its numbers.
 """
 
-import http.client
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -27,10 +26,6 @@ Identity = tuple[str, str, str | None]  # index, id and routing: an id is unique
 JSON_HEADERS = {"accept": "application/json", "content-type": "application/json"}
 BULK_BYTES = 5_000_000  # in one request: half of the smallest limit that hosted engines set
 BULK_ACTIONS = 1_000  # in one request, so that progress shows
-
-# The engine may send a Warning header for each deprecated thing in a request. Python reads 100 headers, and this is
-# the only way to raise that, for urllib3 and for the sidecar's relay alike.
-http.client._MAXHEADERS = 10_000  # type: ignore[attr-defined]
 
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 # Each finds what must be kept in its first group, and otherwise what must go: a lone surrogate, or a comment.

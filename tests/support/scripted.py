@@ -33,6 +33,14 @@ class Script(BaseHTTPRequestHandler):
                 self.hang_up(OK + b"Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n")
             case "/then-close":
                 self.hang_up(OK + b"Content-Length: 2\r\n\r\n{}")
+            case "/until-close":
+                self.hang_up(b"HTTP/1.0 200 OK\r\n\r\n{}")
+            case "/after-hints":
+                self.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: a\r\n\r\n" + OK + b"content-length:2\r\n\r\n{}")
+            case "/no-content":
+                self.wfile.write(b"HTTP/1.1 204 No Content\r\n\r\n")
+            case "/half-head":
+                self.hang_up(OK + b"Content-Length: 0\r\n")
             case "/silent":
                 self.rfile.read(1)  # returns when the sidecar hangs up
                 self.hang_up(b"")

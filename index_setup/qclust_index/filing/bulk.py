@@ -73,7 +73,7 @@ class Round:
 
     def settle(self, items: list[Raw]) -> tuple[list[Write], list[Write]]:
         """From the reply's items, the bound writes that were applied, and the writes for the next round."""
-        results = [_result(item) for item in items]
+        results = _results(items)
         # A pipeline can turn two actions into writes of one document. If the later was applied, it must stay the last.
         last = {(result.index, result.id): place for place, result in enumerate(results) if result.applied()}
         applied, again = [], []
@@ -120,7 +120,7 @@ def complete(first: Round, reply: bytes, send: Callable[[bytes], bytes]) -> tupl
         if not pending:
             break
     items = [by_row[row] for row in sorted(by_row)] + unread
-    errors = any(_result(item).error for item in items)
+    errors = any(result.error for result in _results(items))
     return decoded(reply, dict[str, Raw]) | {"took": took, "errors": errors, "items": items}, applied
 
 
@@ -144,8 +144,8 @@ def _items(reply: bytes, sent: Round) -> tuple[int, list[Raw]]:
     return parsed.took, parsed.items
 
 
-def _result(item: Raw) -> Result:
-    return next(iter(decoded(item, dict[str, Result]).values()))
+def _results(items: list[Raw]) -> list[Result]:
+    return [result for item in decoded(b"[%b]" % b",".join(items), list[dict[str, Result]]) for result in item.values()]
 
 
 def _failed(write: Write, error: HttpError) -> Raw:

@@ -11,7 +11,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from http.client import HTTPException, HTTPResponse, IncompleteRead
+from http.client import HTTPException, IncompleteRead
 from math import inf
 from typing import Self
 from urllib.parse import urlsplit
@@ -24,6 +24,7 @@ from qclust_plugin import metrics
 from qclust_plugin.budget import Budget
 from qclust_plugin.errors import bad_request
 from qclust_plugin.http.messages import BLOCK, HOP_BY_HOP, Call, Reply, status_line
+from qclust_plugin.http.responses import Response
 from qclust_plugin.http.sockets import hung_up, readable
 from qclust_plugin.settings import Settings
 
@@ -156,7 +157,7 @@ class Exchange:
         self._upstream = upstream
         self._connection = connection
         self._caller, self._deadline = caller, deadline
-        self._response = HTTPResponse(connection, method=method)
+        self._method, self._response = method, Response(connection, method=method)
         self._sent = self._received = self._closed = False
 
     def write(self, opening: bytes, rest: Iterable[bytes]) -> None:
@@ -171,9 +172,8 @@ class Exchange:
         """Wait for the reply's status and end-to-end headers."""
         with self._guard():
             self._watch_caller()
-            self._response.begin()
-        headers = self._response.getheaders()
-        return self._response.status, [(name, value) for name, value in headers if name.lower() not in HOP_BY_HOP]
+            status, headers = self._response.read_head(self._method)
+        return status, [(name, value) for name, value in headers if name.lower() not in HOP_BY_HOP]
 
     @property
     def length(self) -> int | None:

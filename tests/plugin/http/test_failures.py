@@ -40,7 +40,7 @@ def reply_on(connection):
     return response
 
 
-@pytest.mark.parametrize("path", ["/hang-up", "/not-http", "/half-small"])
+@pytest.mark.parametrize("path", ["/hang-up", "/not-http", "/half-head", "/half-small"])
 def test_a_write_without_a_whole_reply_gets_a_502_and_is_not_sent_again(scripted, front, path):
     front.request("GET", "/")  # leaves a kept-alive connection, on which HTTP libraries like to retry
     assert error_type(front.request("POST", path, {"a": 1}), 502) == "engine_disconnected_exception"
@@ -51,6 +51,11 @@ def test_a_write_without_a_whole_reply_gets_a_502_and_is_not_sent_again(scripted
 def test_a_streamed_reply_that_breaks_is_not_passed_off_as_whole(front, path):
     with pytest.raises(IncompleteRead):
         front.request("GET", path)
+
+
+def test_every_way_to_frame_a_reply_is_read(front):
+    replies = [front.request("GET", path) for path in ("/until-close", "/after-hints", "/no-content", "/")]
+    assert [(each.status, each.body) for each in replies] == [(200, b"{}"), (200, b"{}"), (204, b""), (200, b"{}")]
 
 
 def test_a_reply_is_passed_on_as_it_arrives(scripted, front):
