@@ -11,6 +11,7 @@ import ssl
 import struct
 import sys
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -26,7 +27,6 @@ from qclust_plugin.errors import as_http_error, bad_request, log
 from qclust_plugin.http.messages import UNDERSCORE, Reply, status_line
 from qclust_plugin.http.sockets import readable
 from qclust_plugin.http.tls import server_context
-from qclust_plugin.index_config import IndexConfig
 from qclust_plugin.settings import Settings
 
 BUSY_SECONDS = 0.1  # that a thread waits for its connection's next request, before it hands the connection back
@@ -52,17 +52,20 @@ def serve(settings: Settings) -> None:
     folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="qclust-metrics-")
     master = os.getpid()
     try:
+        from qclust_plugin import app, sidecar
         from qclust_plugin.search.options import load_config
 
-        Server(settings, load_config(settings.index_config), tls).run()
+        config = load_config(settings.index_config)
+        Server(settings, tls, lambda: app.App(sidecar.start(settings, config))).run()
     finally:
         if os.getpid() == master:  # forked workers leave through here too
             shutil.rmtree(folder)
 
 
 class Server(BaseApplication):
-    def __init__(self, settings: Settings, index_config: IndexConfig, tls: ssl.SSLContext | None) -> None:
-        self.settings, self.index_config, self.tls = settings, index_config, tls
+    def __init__(self, settings: Settings, tls: ssl.SSLContext | None, make_app: Callable[[], Any]) -> None:
+        """Each worker calls `make_app` once it has been forked."""
+        self.settings, self.tls, self._make_app = settings, tls, make_app
         super().__init__()
 
     def load_config(self) -> None:
@@ -94,9 +97,7 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        from qclust_plugin import app, sidecar
-
-        return app.App(sidecar.start(self.settings, self.index_config))
+        return self._make_app()
 
 
 class Worker(ThreadWorker):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from qclust_index.address import free_ports
@@ -19,9 +20,16 @@ class RunningSidecar(Endpoint):
     log: Path
 
 
+@cache
+def compile_library():
+    """The first warm-up on a machine is slow, and no test's time budget should have to cover it."""
+    subprocess.run([sys.executable, "-m", "qclust_plugin.child"], check=False)
+
+
 @contextmanager
 def running_sidecar(upstream, flags, folder, env=None):
     """One worker and a roomy time budget, unless the flags or `env` say otherwise."""
+    compile_library()
     (port,) = free_ports(1)
     log = folder / f"sidecar-{port}.log"
     defaults = {"QCLUST_WORKERS": "1", "QCLUST_CLUSTERINGS": "1", "QCLUST_TIME_BUDGET": "100"}

@@ -24,7 +24,7 @@ def locked(store: Store, index: str) -> Iterator[None]:
     try:
         yield
     except HttpError as error:
-        if error.status in (499, 502, 504):  # the engine may still be carrying out the holder's write
+        if error.status in (502, 504):  # the engine may still be carrying out the holder's write
             held = {}
         raise
     finally:

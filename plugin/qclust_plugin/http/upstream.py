@@ -4,6 +4,7 @@ Requests are written to the socket here because HTTP libraries normalise the pat
 `/docs/_doc/..` into one of the index `/docs`. Nothing is ever sent twice: an idle connection is checked before use.
 """
 
+import io
 import re
 import socket
 import ssl
@@ -82,7 +83,9 @@ class Upstream:
 
         def send(method: str, target: str, body: bytes) -> tuple[int, bytes]:
             with (budget or Budget(inf)).spending() as deadline:
-                reply = self.start(call, method, target, body, headers, deadline).reply(max_bytes)
+                exchange = self.start(call, method, target, body, headers, deadline)
+                # Hanging up cancels a search. It wouldn't cancel a write, but only hide how that went.
+                reply = exchange.reply(max_bytes, even_if_caller_leaves=target.startswith("/_bulk"))
             if reply.status == 401:  # passed on with its challenges, it makes a browser ask for a password
                 refusal = HttpError.from_reply(reply.status, reply.body)
                 refusal.headers = [header for header in reply.headers if header[0].lower() == "www-authenticate"]
@@ -196,15 +199,14 @@ class Exchange:
         """Wait for the whole reply, whatever its status."""
         if even_if_caller_leaves:
             self._caller = None
-        (status, headers), blocks, size = self.head(), [], 0
+        (status, headers), body = self.head(), io.BytesIO()  # which hands over its bytes without a copy
         for block in self:
-            blocks.append(block)
-            size += len(block)
-            if max_bytes and size + (self.length or 0) > max_bytes:
+            body.write(block)
+            if max_bytes and body.tell() + (self.length or 0) > max_bytes:
                 self.close()
                 reason = f"These documents are over {max_bytes >> 20} MB together. Take fewer at a time."
                 raise HttpError(413, "content_too_long_exception", reason)
-        return Reply(status, headers, b"".join(blocks))
+        return Reply(status, headers, body.getvalue())
 
     def send(self, start_response: StartResponse) -> Iterable[bytes]:
         """Pass the reply on to the caller as it arrives."""

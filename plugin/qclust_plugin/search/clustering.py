@@ -95,8 +95,12 @@ def _exact(session: Session, search: Search, by_id: Selector) -> Selector:
 
 def _buckets(session: Session, sample: Sample, task: Task, learned: Learned | None) -> Buckets:
     """The cache's key holds the hits' text, so a caller only ever gets the tree of what they have just fetched."""
-    hits = [(hit.index, hit.id, hit.routing, hit.source, hit.fields, hit.highlight) for hit in sample.page.hits]
-    key = hashlib.sha256(encoded([hits, task, learned and (learned.key, learned.version)])).digest()
+    hits = sample.page.hits
+    shapes = [(hit.identity(), len(hit.source), hit.fields, hit.highlight) for hit in hits]
+    digest = hashlib.sha256(encoded([shapes, task, learned and (learned.key, learned.version)]))
+    for hit in hits:  # one at a time, which saves a copy of the whole sample
+        digest.update(hit.source)
+    key = digest.digest()
     if recent := _recent.get(key):
         return recent
     made = session.run(buckets.cluster, sample.reply, task, learned=learned)
