@@ -113,13 +113,13 @@ def _write_back(engine: Engine, changed: list[tuple[Hit, bytes]], file: File) ->
     """Write the new sources of those documents that nobody has edited since the scan began, which may be hours ago."""
     looked, writes, filed_by_others = time.monotonic(), [], []
     for (hit, source), now in zip(changed, current(engine, [hit for hit, _ in changed]), strict=True):
-        if now.version != hit.version or not now.source:
+        if not now.source:
             continue
         if (now.seq_no, now.primary_term) == (hit.seq_no, hit.primary_term):
             writes.append((now, source))
         elif _without_folders(now) == _without_folders(hit):
             filed_by_others.append(now)
-        else:
+        elif now.version == hit.version:
             reason = (
                 f"[{hit.index}] [{hit.id}] was edited without a new version, so another such edit could be "
                 "overwritten. Pause whatever writes there with [external_gte], and apply the profile again."

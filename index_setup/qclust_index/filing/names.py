@@ -44,7 +44,7 @@ def _look_up(engine: Engine, name: str) -> Json | None:
     try:
         return engine.json("GET", f"/_resolve/index{path(name)}", if_missing=b"{}")
     except HttpError as error:
-        if error.status != 403:
+        if error.status >= 500:
             raise
         return None
 

@@ -107,7 +107,10 @@ def as_entries(hits: list[Hit], folder: str | None, names: set[str]) -> list[Ent
 
 def _text_only(engine: Engine, index: str) -> Json:
     """The part of a search that leaves out embeddings, which a profile doesn't read and can be most of a document."""
-    types = engine.field_types(index, ["*"]) or {}
+    try:
+        types = engine.field_types(index, ["*"]) or {}
+    except HttpError:  # a user may have the right to search, but not this one
+        return {}
     unread = [name for kinds in (VECTOR_TYPES, FLOAT_TYPES) for name in types if kinds.issuperset(types[name])]
     return {"_source": {"excludes": unread[:MAX_EXCLUDES]}} if unread else {}
 

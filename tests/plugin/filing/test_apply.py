@@ -77,6 +77,17 @@ def test_two_runs_on_one_index_both_take_effect(taught, corpus, engine, double, 
         assert (hit["_source"]["qclust"], hit["_version"]) == ({taught.name: ["garage"], other.name: ["garage"]}, 1)
 
 
+def test_a_document_that_was_rewritten_with_the_same_text_is_still_filed(taught, engine, make_index):
+    """As another run's writes are in a data stream, where they raise the version."""
+    index = make_index([{"text": CAR}] * 2)
+    taught.post("bind", index=index)
+    cursor = taught.post("apply", index=index, size=1)["cursor"]
+    ok(engine.request("PUT", f"/{index}/_doc/1", {"text": CAR, "qclust": {"other": ["kept"]}}))
+    assert taught.post("apply", index=index, cursor=cursor)["updated"] == 1
+    found = ok(engine.request("GET", f"/{index}/_doc/1"))
+    assert (found["_version"], found["_source"]["qclust"]) == (2, {"other": ["kept"], taught.name: ["garage"]})
+
+
 def test_a_run_stops_when_it_sees_a_writer_reuse_a_version(taught, engine, make_index):
     index = make_index([{"text": CAR}] * 4)
     taught.post("bind", index=index)
