@@ -45,7 +45,7 @@ def authorization(
 def tls_context(ca_cert: str | None) -> ssl.SSLContext:
     """Verifies the engine's certificate against an authority's PEM file, or else the system's authorities."""
     context = ssl.create_default_context(cafile=ca_cert)
-    if ca_cert:  # Python 3.13 would refuse the authority that Elasticsearch long made, for its lack of keyUsage
+    if ca_cert:  # many authorities that Elasticsearch generated lack keyUsage, which Python 3.13's strict mode demands
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     return context
 

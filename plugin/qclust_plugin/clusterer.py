@@ -36,7 +36,7 @@ class Clusterer:
         self._places = threading.Semaphore(processes * (1 + WAITING_PER_PROCESS))
         # Last in, first out: the process that has just worked has the warmest caches.
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
-        self.not_ready: str | None = "qclust is warming up."  # why, until a process has
+        self.not_ready: str | None = "qclust is warming up."  # the reason, or None once a process has warmed up
         self._room = (processes + 1) * MAX_SAMPLE_BYTES  # one sample for each process, and one on its way
         self._room_freed = threading.Condition()
 

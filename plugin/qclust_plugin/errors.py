@@ -23,7 +23,7 @@ def as_http_error(error: BaseException, *, clustering: bool = False) -> HttpErro
         return error
     if isinstance(error, InputError):
         return bad_request(str(error))
-    # The message is left out of both, since it may quote a document.
+    # The error's message may quote a document, so it goes in neither the log nor the reply.
     name = type(error).__name__
     log.error("A request failed\n%s%s", "".join(traceback.format_tb(error.__traceback__)), name)
     if clustering:

@@ -109,7 +109,7 @@ class Worker(ThreadWorker):
 
     def set_accept_enabled(self, enabled: bool) -> None:
         super().set_accept_enabled(enabled)
-        if not (enabled or self.alive):  # draining: refuse new callers, who would otherwise queue for nobody
+        if not (enabled or self.alive):  # draining: refuse new callers, who would otherwise wait and never be served
             for listener in self.sockets:
                 listener.close()
             self.sockets: list[Any] = []

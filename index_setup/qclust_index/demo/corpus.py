@@ -17,7 +17,7 @@ from qclust_index.loading import load
 DOCS, CITATIONS = "demo-docs", "demo-citations"
 
 PROFILE = "demo"
-FILED_PER_FOLDER = 10
+FILED_PER_FOLDER = 10  # about as many as a person would file by hand
 SEEDED = {"seed": 1, "field": "name"}
 # The profile's folders, and the module whose pages are filed in each.
 FOLDERS = {

@@ -20,7 +20,7 @@ from qclust import InputError
 from qclust_index.address import free_ports
 
 VERSION = "3.5.0"
-START_SECONDS = 240
+START_SECONDS = 240  # a slow or busy machine may need minutes
 
 # Runs the engine until our end of the pipe on its standard input closes, which happens however this process ends.
 TETHER = """

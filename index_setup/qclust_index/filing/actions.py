@@ -38,12 +38,10 @@ _ACTION = msgspec.json.Decoder(dict[str, _Action])
 def read(blocks: Iterable[bytes], default: Write) -> Iterator[tuple[list[Write], bytes]]:
     """Batches of writes, each with the bytes after it that can't be read. `default` has the URL's index and routing.
 
-    After one action that can't be read, there is no telling actions from sources, so none of the rest is.
+    After one action that can't be read, actions can't be told from sources, so all the rest is left unread.
     """
     batches, row = _batches(blocks), 0
-    held = (
-        bytearray()
-    )  # the lines since the last whole action: blank ones, then perhaps an action that awaits its source
+    held = bytearray()  # the lines not yet in a Write: blank ones, and perhaps an action that awaits its source
     action: tuple[str, _Action] | None = None
     for batch in batches:
         *lines, unended = batch.split(b"\n")

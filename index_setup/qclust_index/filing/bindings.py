@@ -63,18 +63,13 @@ def bind(store: Store, caller: Engine, key: Key, target: str) -> tuple[str, str]
     if not keywords or not all(keywords):
         raise InputError(f"The mapping of [{target}] can't hold [{field}] as a keyword in an object.")
     notice = f"Everyone who can read [{target}] will see this profile's folder names in [{field}]."
-    if (
-        mapped[-1].name != target
-        and mapped[-1].rolls_over()
-        and not targets.extend_template(caller, mapped[-1], key.name)
-    ):
+    newest, keyword = mapped[-1], keywords[-1] or field
+    if newest.name != target and newest.rolls_over() and not targets.extend_template(caller, newest, key.name):
         notice += f" If [{target}] rolls over, map [{field}] as a keyword in its index template: qclust could not."
-    if keywords[-1] != field:
-        notice += (
-            f" It is text there, so aggregate on [{keywords[-1]}], or copy the index with _reindex through qclust."
-        )
+    if keyword != field:
+        notice += f" It is text there, so aggregate on [{keyword}], or copy the index with _reindex through qclust."
     _change(store, added)
-    return keywords[-1] or field, notice
+    return keyword, notice
 
 
 def unbind(store: Store, key: Key, target: str | None = None) -> bool:

@@ -17,7 +17,7 @@ from qclust_index.engine import Json, decoded
 from qclust_index.errors import HttpError
 from qclust_index.filing.actions import Write, read
 
-MAX_ROUNDS = 8  # with filed documents. Each may wait for a refresh, so whatever is left then goes as it was sent.
+MAX_ROUNDS = 8  # Each may wait for a refresh. After this many, a last one sends whatever is left without folders.
 
 
 class Result(msgspec.Struct, gc=False):

@@ -10,9 +10,8 @@ from qclust_index.errors import HttpError
 from qclust_index.filing.entries import FORMAT, digest
 from qclust_index.filing.store import Store
 
-LEASE_SECONDS = (
-    120  # after which a holder is taken to have died. It outlasts the minute that a write waits for a shard.
-)
+# A lock that is held for longer counts as abandoned. This is twice the minute that a write may wait for a shard.
+LEASE_SECONDS = 120
 MAX_PAUSE_SECONDS = 1  # between two tries to take the lock
 
 

@@ -29,7 +29,7 @@ def current(engine: Engine, docs: Sequence[Hit]) -> list[Hit]:
     reply, position = engine.raw("POST", "/_mget", _to_get(docs)), 0
     hits = decoded(reply, Found).docs
     for hit in hits:
-        if (found := reply.find(bytes(hit.source), position)) < 0:  # it had to be repaired to be read
+        if (found := reply.find(bytes(hit.source), position)) < 0:  # decoding repaired it, so it is not the original
             hit.source = Raw()
         position = max(found, position)
     return hits
@@ -60,7 +60,7 @@ def named(engine: Engine, through: str, docs: Sequence[Address]) -> list[Hit]:
 
     found = find()
     if missing := [doc for doc in docs if not found[doc]]:
-        # They may be too new for a search to see. A get can refresh their shards, with no right but to read.
+        # They may be too new for a search to see. A get can refresh their shards, and needs only read rights.
         with suppress(HttpError):
             engine.raw("POST", f"/_mget?_source=false&refresh=true&realtime=false&{SAME_COPIES}", _to_get(missing))
         found = find()
@@ -109,7 +109,7 @@ def _text_only(engine: Engine, index: str) -> Json:
     """The part of a search that leaves out embeddings, which a profile doesn't read and can be most of a document."""
     try:
         types = engine.field_types(index, ["*"]) or {}
-    except HttpError:  # a user may have the right to search, but not this one
+    except HttpError:  # a user who may search an index may still be denied its field types
         return {}
     unread = [name for kinds in (VECTOR_TYPES, FLOAT_TYPES) for name in types if kinds.issuperset(types[name])]
     return {"_source": {"excludes": unread[:MAX_EXCLUDES]}} if unread else {}

@@ -13,7 +13,8 @@ from qclust_index.engine import Engine, Json, path
 from qclust_index.errors import HttpError
 from qclust_index.filing.splice import ROOT
 
-_WANTED = f"*.aliases,*.data_stream,*.mappings.properties.{ROOT},*.settings.index.uuid"  # every index has a uuid
+# The uuid is asked for so that an index which has none of the other parts still appears in the filtered reply.
+_WANTED = f"*.aliases,*.data_stream,*.mappings.properties.{ROOT},*.settings.index.uuid"
 _KEYWORD = {"type": "keyword"}
 MAX_PATH = 3_000  # characters; by default the engine takes a request line of 4,096
 

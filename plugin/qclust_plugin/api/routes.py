@@ -21,7 +21,7 @@ from qclust_plugin.http.messages import parse_json
 from qclust_plugin.http.views import current_call, json_response
 from qclust_plugin.sidecar import Sidecar
 
-HEALTH_SECONDS = 3  # that a health check waits for the engine: less than probes wait for us
+HEALTH_SECONDS = 3  # that a health check waits for the engine: less than a probe's usual timeout
 
 
 def create_api(sidecar: Sidecar) -> Flask:
@@ -94,12 +94,9 @@ def _cluster_json(body: bytes, model: Model | None = None) -> bytes:
 
 def _engine_problem(sidecar: Sidecar) -> str | None:
     """Why the engine is not up, if it isn't. Any status below 500 will do, such as a secured engine's 401."""
+    deadline = time.monotonic() + HEALTH_SECONDS
     try:
-        status = (
-            sidecar.upstream.start(current_call(), "HEAD", "/", b"", {}, time.monotonic() + HEALTH_SECONDS)
-            .reply()
-            .status
-        )
+        status = sidecar.upstream.start(current_call(), "HEAD", "/", b"", {}, deadline).reply().status
     except HttpError as error:
         return error.reason if error.status == 502 else f"The engine did not answer in {HEALTH_SECONDS} s."
     return f"The engine answered with status {status}." if status >= 500 else None

@@ -98,9 +98,8 @@ def _show(topics: dict[str, Any], url: str) -> None:
     if "error" in topics:
         raise InputError(f"The demo's search was not clustered: {topics['error']}")
     title = f'{topics["total"]:,} pages of NumPy, SciPy and scikit-learn mention "{QUERY}"'
-    tree = with_branches(
-        Tree(line(title, "bold"), guide_style="dim"), topics["buckets"], "label", "doc_count", "buckets"
-    )
+    tree = Tree(line(title, "bold"), guide_style="dim")
+    with_branches(tree, topics["buckets"], "label", "doc_count", "buckets")
     if others := topics["other"]["doc_count"]:
         tree.add(heading("Other", others, "italic"))
     console.print()

@@ -20,7 +20,7 @@ from qclust_index.filing.entries import check_name
 from qclust_plugin.cli.flags import write_file
 from qclust_plugin.cli.render import line, printable, with_branches
 
-SHOWN_FAILURES = 20
+SHOWN_FAILURES = 20  # about a screenful; the rest are only counted
 
 name_argument = click.argument("name", type=check_name)
 index_argument = click.argument("index")
@@ -224,9 +224,8 @@ def apply(remote: Remote, name: str, index: str, slices: int, size: int) -> None
             batch = remote.post(name, "apply", index=index, slice=part, slices=slices, size=size, cursor=cursor)
             for failure in batch["failures"][: max(SHOWN_FAILURES - counts["failed"], 0)]:
                 console.out(printable(f"Failed {failure}"), highlight=False)
-            counts.update(
-                {key: batch[key] for key in ("updated", "unchanged", "skipped")}, failed=len(batch["failures"])
-            )
+            counts.update({key: batch[key] for key in ("updated", "unchanged", "skipped")})
+            counts["failed"] += len(batch["failures"])
             progress.update(task, total=batch["total"], completed=counts.total())
             if not (cursor := batch["cursor"]):
                 break

@@ -9,8 +9,8 @@ from rich.tree import Tree as Drawing
 
 from qclust import Cluster, Tree
 
-EXAMPLES = 3
-MAX_DRAWN = 1_000  # top-level clusters
+EXAMPLES = 3  # members shown under a cluster, to give an idea of it
+MAX_DRAWN = 1_000  # top-level clusters; nobody reads more in a terminal
 
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 

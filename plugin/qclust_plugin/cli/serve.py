@@ -12,8 +12,8 @@ from qclust_index.address import tls_context, without_login
 from qclust_plugin.server import serve
 from qclust_plugin.settings import Settings
 
-FILES = ("ca_cert", "index_config", "tls_cert", "tls_key")
-LOCAL = ("localhost", "127.0.0.1", "0.0.0.0")
+FILES = ("ca_cert", "index_config", "tls_cert", "tls_key")  # the settings that name a file, which must exist
+LOCAL = ("localhost", "127.0.0.1", "0.0.0.0")  # an upstream on one of these and on our port would be qclust itself
 
 
 def flags(*names: str) -> list[click.Parameter]:

@@ -45,7 +45,7 @@ class Filer:
         self._caller = upstream.as_caller(call, budget=budget)
         self.room = call.max_body_mb << 20  # bytes that the request may still take before the engine would refuse it
         self._who = hash(tuple(map(call.headers.get, IDENTITY_HEADERS)))
-        self._plans: dict[str, Plan | None] = {"": None}
+        self._plans: dict[str, Plan | None] = {"": None}  # by name; "" is the target of an action that names no index
         self._learned: dict[Key, Learned | None] = {}
 
     def file(self, writes: list[Write]) -> list[Write]:

@@ -25,7 +25,7 @@ from qclust_plugin.errors import ClusteringError
 T = TypeVar("T")
 
 WORKER_BYTES = 128 << 20  # of pickled models, in a worker
-PROCESS_BYTES = 64 << 20  # in each clustering process, where they are open and so take more
+PROCESS_BYTES = 64 << 20  # likewise in each clustering process; less, since they take more room once unpickled
 ROWS_SHARED = 100  # from this many documents, a second process saves more time than it costs
 LEARNING_SECONDS = 120  # more than any one request's budget, or a large profile could never be learned
 

@@ -23,10 +23,10 @@ from qclust_plugin.http.upstream import Upstream
 from qclust_plugin.settings import Settings
 
 FRESH_SECONDS = 1.0  # a worker's list of bindings is at most this old
-# Writes wait for that list for the time budget, but within these bounds: long enough for a healthy engine, and not for
-# long, since writes to unbound indices wait too.
+# A write waits for that list as long as the time budget, kept within these bounds. The lower is enough for a healthy
+# engine. The upper is short because writes to unbound indices wait too.
 MIN_PATIENCE_SECONDS, MAX_PATIENCE_SECONDS = 0.5, 2
-RETRY_SECONDS = 5  # before it is asked for again after a failure, so that few writes wait in vain
+RETRY_SECONDS = 5  # between tries to read the list after a failure, so that few writes wait in vain
 UNBOUND_SECONDS = 10  # that a name is taken to have no bound index behind it
 MAX_UNBOUND = 10_000  # such names that are remembered
 
@@ -66,7 +66,7 @@ class Bound:
     def __init__(self, store_within: Callable[[Budget], Store], patience: float) -> None:
         self._store_within, self._patience, self._lock = store_within, patience, threading.Lock()
         self._bindings: list[Binding] = []
-        self._unbound: Cache[tuple[float, list[Binding]]] = Cache(MAX_UNBOUND)  # until when, and among which bindings
+        self._unbound: Cache[tuple[float, list[Binding]]] = Cache(MAX_UNBOUND)  # expiry, and the bindings at that time
         self._expires, self._trouble = 0.0, ""
 
     def bindings(self) -> list[Binding]:

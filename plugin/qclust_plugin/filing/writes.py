@@ -64,7 +64,8 @@ def _single(call: Call, upstream: Upstream, filer: Filer, write: Write) -> Reply
 
 
 def _bulk(call: Call, upstream: Upstream, filer: Filer, default: Write) -> Reply | Exchange | None:
-    # A bulk is passed on as it arrives, unless only all of it can tell its size, or whether `filter_path` may stay.
+    # A bulk is passed on as it arrives, with two exceptions. If it is chunked or compressed, we must read it to learn
+    # its size. If it has `filter_path`, we must first know whether any write is bound, since then we need a full reply.
     streams = call.length and not (call.chunked or "content-encoding" in call.headers or "filter_path" in call.params)
     try:
         filer.room -= call.length if streams else len(call.body())

@@ -28,19 +28,8 @@ MAX_JSON_MB = 10  # that a worker parses, since parsing holds up all its other t
 UNDERSCORE = ":"
 
 # These describe one connection and stop at a proxy (RFC 9110, section 7.6.1).
-HOP_BY_HOP = frozenset(
-    [
-        "connection",
-        "keep-alive",
-        "proxy-authenticate",
-        "proxy-authorization",
-        "proxy-connection",
-        "te",
-        "trailer",
-        "transfer-encoding",
-        "upgrade",
-    ]
-)
+HOP_BY_HOP = {"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"}
+HOP_BY_HOP |= {"proxy-authenticate", "proxy-authorization", "proxy-connection"}
 
 
 class Call:

@@ -9,8 +9,8 @@ _STATUS_LINE = re.compile(r"HTTP/1\.([01]) ([1-5]\d\d)\b")
 
 
 class Response(HTTPResponse):
-    """Python's own, but for its head. Python reads that with an e-mail parser, which takes a tenth of the time that
-    relaying a search does, and stops at 100 headers."""
+    """Python's HTTPResponse, with our own reader of the status line and headers. Python's is an e-mail parser, which
+    adds a tenth to the time of a relayed search, and fails on more than 100 headers."""
 
     def read_head(self, method: str) -> tuple[int, list[tuple[str, str]]]:
         """The status and headers. The body can then be read as usual."""

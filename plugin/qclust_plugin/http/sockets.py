@@ -19,11 +19,11 @@ def readable(connections: list[socket.socket], seconds: float | None) -> list[so
 def hung_up(connection: socket.socket) -> bool:
     """Whether a readable socket was closed by its peer."""
     try:
-        if not socket.socket.recv(connection, 1, socket.MSG_PEEK):  # below TLS, which can't peek
+        if not socket.socket.recv(connection, 1, socket.MSG_PEEK):  # on the raw socket, since TLS can't peek
             return True
     except ConnectionError:
         return True
-    # Under TLS, a peer sends a last message just before it closes. Linux can tell of the close behind that.
+    # A TLS peer sends one last message before it closes, which looks like data. Linux's POLLRDHUP sees past it.
     poller = select.poll()
     poller.register(connection, getattr(select, "POLLRDHUP", 0))
     return isinstance(connection, ssl.SSLSocket) and bool(poller.poll(CLOSE_MILLISECONDS))

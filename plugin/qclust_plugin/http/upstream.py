@@ -33,7 +33,7 @@ CONNECT_SECONDS = 10  # after which an engine counts as unreachable
 IDLE_SECONDS = 30  # shorter than load balancers keep an idle connection, so that we close it first
 IDLE_CONNECTIONS = 128  # kept after a burst of requests
 MAX_REPLY_BYTES = 64 << 20  # of a reply that qclust reads for itself, and so holds in memory
-COMPRESSION = ("content-encoding", "accept-encoding")
+COMPRESSION = ("content-encoding", "accept-encoding")  # headers; qclust's own requests and their replies are plain
 
 
 class Upstream:
@@ -199,7 +199,7 @@ class Exchange:
         """Wait for the whole reply, whatever its status."""
         if even_if_caller_leaves:
             self._caller = None
-        (status, headers), body = self.head(), io.BytesIO()  # which hands over its bytes without a copy
+        (status, headers), body = self.head(), io.BytesIO()  # unlike a join, BytesIO never holds the body twice
         for block in self:
             body.write(block)
             if max_bytes and body.tell() + (self.length or 0) > max_bytes:

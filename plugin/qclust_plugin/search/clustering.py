@@ -22,8 +22,8 @@ from qclust_plugin.search.selection import Selection, Selector
 from qclust_plugin.search.session import Session
 
 # A filter takes two clauses for each routing that it names, and the engine allows a query 1,024.
-FEW_ROUTINGS = 16  # up to this many are named without asking whether they must be
-MAX_ROUTINGS = 400  # which leaves the caller's own query over 200 clauses
+FEW_ROUTINGS = 16  # a filter names up to this many; with more, we first ask whether the ids alone would do
+MAX_ROUTINGS = 400  # in one sample, which leaves over 200 clauses for the caller's own query
 
 # A worker's latest trees, since a search's next page, and a click on its facet, cluster the same hits again. A tree's
 # size is its number of hits, but at least that of a default sample, so this holds up to 100.

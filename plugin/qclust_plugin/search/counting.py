@@ -55,5 +55,5 @@ def count(
     by_key = {key: opened(found[row]) for key, row in rows.items()}
     for bucket in by_key.values():
         bucket["doc_count"] = msgspec.json.decode(bucket["doc_count"])
-    # OpenSearch may say that it ended early when it only stopped counting hits, which costs aggregations nothing.
+    # OpenSearch reports `terminated_early` when it merely stops counting hits. The aggregations are still complete.
     return Counts(by_key, total, {key: note for key, note in page.shortfalls().items() if key != "terminated_early"})

@@ -24,7 +24,7 @@ from qclust_plugin.search.session import Session
 
 Answer = tuple[list[str], Json]  # a path in the reply, and the aggregation's result that goes there
 
-FEW_GONE_KEYS = 8  # whose words are searched for without first asking whether any document has them
+FEW_GONE_KEYS = 8  # clicked keys that the tree no longer has; with more, we first ask which match any document
 
 
 class Facets:

@@ -23,7 +23,7 @@ class Session:
         # The query may rely on the version of the API that the caller asked for, so our requests ask for it too.
         version = re.search(r"compatible-with=\d+", call.headers.get("accept", ""))
         self.media_type = f"application/vnd.elasticsearch+json; {version[0]}" if version else "application/json"
-        self.budget = sidecar.clusterer.budget()  # which waiting for the caller's searches doesn't use up
+        self.budget = sidecar.clusterer.budget()  # time that the engine spends on searches doesn't count against it
 
     def engine(self, max_bytes: int = MAX_REPLY_BYTES) -> Engine:
         return self.sidecar.upstream.as_caller(self.call, self.media_type, max_bytes)

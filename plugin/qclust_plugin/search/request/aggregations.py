@@ -11,7 +11,7 @@ from qclust_plugin.search.options import AggregationOptions
 from qclust_plugin.search.request.queries import as_object, listed
 from qclust_plugin.search.request.virtual import FIELD
 
-MAX_AGGREGATIONS = 10
+MAX_AGGREGATIONS = 10  # in one search; each costs a sample and a clustering
 AGGS = ("aggs", "aggregations")
 BUCKET_KEYS = {
     "terms": ("key", "doc_count"),

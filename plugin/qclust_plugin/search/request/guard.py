@@ -44,8 +44,8 @@ def refuse_in_body(call: Call, body: bytes, engine: Engine) -> None:
         if call.path[-2:] in (["_search", "template"], ["_msearch", "template"]):
             requests = [_rendered(engine, each) for each in requests]
         named = names_field(requests)
-    except HttpError:
-        named = FIELD.encode() in body.replace(b"\\", b"")  # the engine also reads YAML, CBOR and SMILE
+    except HttpError:  # not JSON. It may be YAML, CBOR or SMILE, which we can't parse, so any mention is refused.
+        named = FIELD.encode() in body.replace(b"\\", b"")
     if named:
         raise _refusal()
 

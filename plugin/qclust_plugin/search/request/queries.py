@@ -14,8 +14,9 @@ from qclust_index.engine import Json
 
 SELECTING = ("query", "knn", "retriever", "sub_searches")  # where a search body says what it looks for
 
-# {"match": {FIELD: WORDS}} or {"match": {FIELD: {"query": WORDS}}}, and {"multi_match": {"query": WORDS, "fields": []}}
+# Queries shaped like {"match": {FIELD: WORDS}} or {"match": {FIELD: {"query": WORDS}}}.
 ONE_FIELD = {"match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "span_term", "neural"}
+# Queries shaped like {"multi_match": {"query": WORDS, "fields": [FIELD, ...]}}.
 MANY_FIELDS = {"multi_match", "combined_fields", "query_string", "simple_query_string", "semantic", "more_like_this"}
 # These often look for a code or a tenant rather than for words, so their fields don't count as searched text.
 EXACT = {"term", "prefix", "wildcard", "fuzzy"}

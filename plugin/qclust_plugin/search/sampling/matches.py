@@ -76,7 +76,7 @@ def sampling(search: Search, filters: list[Any], size: int, evenly: bool, has_se
         if has_seq_no and "rescore" not in body:
             body["sort"] = ["_score", {"_seq_no": {"unmapped_type": "long"}}]  # an index may have no mapping yet
     if "pit" not in body:
-        # Replicas score a little differently. This sends a query to the same ones each time, and others elsewhere.
+        # Replicas score a little differently. So the same words always go to the same replicas, and give one tree.
         params.setdefault("preference", f"qclust-{zlib.crc32(sought(body).words.encode()):x}")
     return Search(search.indices, params, body)
 

@@ -48,7 +48,7 @@ export async function remembered(key, make) {
 
 export const forget = () => replies.clear();
 
-/** A name from the address as one segment of a path. It must not be able to stand for another route. */
+/** Encodes a name for a URL's path. One like `..` or `_bulk` is refused, since it would reach another route. */
 export function segment(name) {
   if (/^(\.\.?$|_(?!all$))/.test(name)) throw new ApiError(`“${name}” is not a valid name.`);
   return encodeURIComponent(name).replaceAll("%2C", ",");

@@ -28,7 +28,7 @@ export async function showFolders({ state, root }, signal) {
     panel.hidden = true;
     return;
   }
-  // A sidecar may be run without profiles. It says why, and needn't be asked again at every click.
+  // The sidecar may refuse profiles. Its reason is remembered like a reply, so that each click doesn't ask again.
   const refused = (error) => (error.status ? { problem: error.message } : Promise.reject(error));
   const read = (path) => remembered(path, () => get(path, signal).catch(refused));
   const [list, profile] = await Promise.all([read(PROFILES), state.profile && read(route(state.profile))]);
@@ -41,7 +41,7 @@ export async function showFolders({ state, root }, signal) {
   paths = folders.map((folder) => folder.path);
   panel.hidden = Boolean(state.file) && !profiles.length && !state.profile;
   panel.classList.toggle("refused", Boolean(list.problem));
-  // A link may name a profile that this user can't have, and there must be a way out of it.
+  // A shared link may name a profile that this user doesn't have. It is listed too, so that they can deselect it.
   const names = new Set([...profiles.map(({ name }) => name), state.profile].filter(Boolean));
   fill(
     panel,

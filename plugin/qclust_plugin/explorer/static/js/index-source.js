@@ -36,7 +36,7 @@ export class IndexSource {
     const options = {
       ...optionsOf(state),
       ...(state.sample && { sample_size: Number(state.sample) }),
-      scope: state.scope || "sample", // whatever the index's default is, since it decides what a filter looks like
+      scope: state.scope || "sample", // never the index's default, since we must know how to read the filters
       ...(above.length && { query: wordsAbove(state, above) }),
     };
     const query = narrowed(
@@ -71,7 +71,7 @@ export class IndexSource {
 
   /** Some of a node's hits, best first. */
   hits(root, node, from, size, signal) {
-    // As a scoring clause, a filter that counts every match puts its cluster's clearest hits first.
+    // The filter goes in `must`, because with scope "all" its score ranks the cluster's most typical hits first.
     const query = node.filter ? { bool: { must: [root.query, node.filter] } } : root.query;
     return this.#search({ query, from, size }, signal);
   }
@@ -104,7 +104,7 @@ export class IndexSource {
     const fields = this.texts.length && this.texts.length <= MAX_SEARCHED ? { fields: this.texts } : {};
     // Lucene's syntax refuses stray quotes and slashes, so it's only for those who name a field.
     const namesField = [...text.matchAll(/([\w.@]+):\S/g)].some(([, name]) => this.searchable.has(name));
-    // It is lenient because `_field_caps` calls a `semantic_text` field text, though it refuses these queries.
+    // `_field_caps` reports `semantic_text` fields as text, but they reject these queries. `lenient` skips them.
     const query = { query: text, ...fields, default_operator: "and", lenient: true };
     return { [namesField ? "query_string" : "simple_query_string"]: query };
   }

@@ -65,7 +65,7 @@ async function explore(state, signal) {
   byId("results").scrollTop = 0;
 }
 
-/** Cluster, then cluster again inside each of `state.within`. The same hits give the same keys, so a link finds its way. */
+/** Cluster, then cluster again inside each key of `state.within`. Keys are repeatable, so this also follows a link. */
 async function descend(state, source, signal) {
   const above = [];
   let root = await source.tree(state, above, signal);

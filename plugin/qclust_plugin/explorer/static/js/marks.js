@@ -9,7 +9,7 @@ const SNIPPET = 240;
 const LEAD = 60; // characters before the first mark
 const SCANNED = 20_000;
 
-/** A regular expression's source for a word in any inflection. The browser has no stemmer, so it goes by length. */
+/** A regular expression's source for a word in any inflection. Lacking a stemmer, it lets the last letters vary. */
 function inflected(word) {
   if (UNSPACED.test(word)) return word;
   const letters = [...word];
@@ -21,7 +21,7 @@ function inflected(word) {
   return `(?<![\\p{L}\\p{N}])${stem}${ending}(?![\\p{L}\\p{N}])`;
 }
 
-/** The same for a run of these phrases. A phrase's ends also count alone, but not its middle, which may be "of the". */
+/** A pattern for a run of these phrases. Their first and last words also match alone; inner ones may be "of the". */
 function anyOf(phrases, countsAlone = () => true) {
   const split = phrases.map((phrase) => phrase.match(WORDS)).filter(Boolean);
   const ends = split.flatMap((words) => [words[0], words.at(-1)]).filter(countsAlone);

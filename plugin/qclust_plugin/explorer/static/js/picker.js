@@ -6,7 +6,7 @@ import { opened } from "./file-source.js";
 import { go, TOP } from "./state.js";
 
 const MAX_LISTED = 100;
-// Where the indices of `qclust demo` start.
+// The search and options that each index of `qclust demo` opens with.
 const DEMO = new Map([
   ["demo-docs", { q: "linear" }],
   ["demo-citations", { mode: "records", sample: "2000", field: ["citation"] }],

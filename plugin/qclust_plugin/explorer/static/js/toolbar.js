@@ -5,7 +5,7 @@ import { byId, fill, h, icon, number } from "./dom.js";
 import { go, readState, TOP } from "./state.js";
 
 const DEFAULT_SAMPLE = 200;
-const SAMPLE_FOR_ALL = "1000"; // clusters found in fewer hits carry poorly to the rest
+const SAMPLE_FOR_ALL = "1000"; // clusters found in a smaller sample fit the other matches poorly
 const SAMPLES = [50, 100, 200, 500, 1000, 2000, 5000, 10_000];
 const MAX_FIELDS = 300;
 

@@ -1,5 +1,5 @@
 // The map: nested tiles whose areas are the counts. It zooms into the selected cluster.
-// It repeats the tree for the eye and the mouse, so keyboards and screen readers are spared it.
+// It shows nothing that the tree of facets doesn't, so it is hidden from keyboards and screen readers.
 
 import { byId, fill, h, icon, number } from "./dom.js";
 import { pathTo, tint } from "./nodes.js";
@@ -41,7 +41,7 @@ export function showMap(node) {
 
 new ResizeObserver(() => selected && showMap(selected)).observe(map);
 
-// Records with no duplicate are often most of them, and would crowd out the groups.
+// Most records often have no duplicate. Their tile is left out, since it would crowd out the groups.
 const drawable = (node) => node.children.filter((child) => !(node.records && child.isOther)).slice(0, MAX_TILES);
 
 /** Yields each node that fits, with its place. `spare` is room for a parent's members that are in no child. */
