@@ -50,6 +50,7 @@ GOOD: dict[str, list[tuple[str, str, list[Any]]]] = {
         ("POST", f"{PROFILE}/_file", [{"folder": "cars/new", "docs": ADDRESSES}]),
         ("POST", f"{PROFILE}/_file", [{"folder": "cats", "index": INDEX, "filter": {"ids": {"values": ["4"]}}}]),
         ("POST", f"{PROFILE}/_unfile", [{"docs": ADDRESSES[:1]}]),
+        ("POST", f"{PROFILE}/_resample", [{}, {"index": INDEX}]),
         ("POST", f"{PROFILE}/_move_folder", [{"folder": "cats", "to": "pets/cats"}]),
         ("POST", f"{PROFILE}/_delete_folder", [{"folder": "pets"}]),
         ("POST", f"{PROFILE}/_threshold", [{"threshold": 0.4, "metric": "qgram"}]),
