@@ -118,11 +118,8 @@ PIECES += [" ", " ", " ", "(", ")", "NOT ", " OR ", "-", "+", "!", '"', "/", "\\
 
 def test_generated_query_strings_are_refused_just_when_the_engine_reads_the_field_in_them(sidecar, engine, make_index):
     """The engine uses the field if it explains a query differently where the field is mapped."""
-    indices, draw, verdicts = (
-        [make_index([{"text": "a"} | more]) for more in ({}, {"_qclust": "a"})],
-        random.Random(0),
-        [],
-    )
+    indices = [make_index([{"text": "a"} | more]) for more in ({}, {"_qclust": "a"})]
+    draw, verdicts = random.Random(0), []
     while len(verdicts) < 400:
         text = "".join(draw.choices(PIECES, k=draw.randint(2, 7)))
         body = {"query": {"query_string": {"query": text, "default_field": "text"}}}
