@@ -8,11 +8,11 @@ import click
 from rich.console import Console
 
 import qclust
+from qclust.files import FORMATS, Table, clustered_csv
 from qclust.records.columns import text_at
 from qclust.records.labels import names_first
 from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file, write_file
 from qclust_plugin.cli.render import draw
-from qclust_plugin.files import FORMATS, Table, clustered_csv
 
 FORMS = ["tree", "json", "csv", "html"]
 

@@ -7,8 +7,8 @@ from typing import IO, Any, TypeVar
 import click
 
 from qclust import InputError, Options
+from qclust.files import FORMATS, MAX_BYTES, MAX_ROWS, Table, read_table
 from qclust_plugin.cli.render import printable
-from qclust_plugin.files import FORMATS, MAX_BYTES, MAX_ROWS, Table, read_table
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.table import Table as Chart
 
 from qclust import InputError, Options
+from qclust.files import Table, to_csv
 from qclust.records.columns import text_at
 from qclust.threshold import Curve, rows_to_label, threshold_curve
 from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file, write_file
-from qclust_plugin.files import Table, to_csv
 
 ROW = "qclust.row"  # the sample's column that points back into FILE
 DISTANCE_OPTIONS = "fields max_chars metric vector_field mask_digits linkage language stop_words query"

@@ -6,9 +6,9 @@ from typing import Any, Literal
 import msgspec
 
 from qclust import Cluster, InputError, Tree
+from qclust.files import FORMATS, Table, clustered_csv, read_table
 from qclust_plugin.clusterer import MAX_DOCS
 from qclust_plugin.explorer.report import html_report
-from qclust_plugin.files import FORMATS, Table, clustered_csv, read_table
 from qclust_plugin.http.messages import parse_json
 
 MEDIA_TYPES = {"csv": "text/csv", "html": "text/html"}

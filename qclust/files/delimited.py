@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from qclust import InputError
-from qclust_plugin.files.grids import Grid, find_header
+from qclust.files.grids import Grid, find_header
 
 SEPARATORS = "\t;|,"  # where two fit as well, the one that is rarer inside values
 NO_SEPARATOR = "\x1f"

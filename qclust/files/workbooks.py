@@ -9,8 +9,8 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from qclust import InputError
 from qclust.errors import suggest
-from qclust_plugin.files.grids import Grid, to_table
-from qclust_plugin.files.table import Table
+from qclust.files.grids import Grid, to_table
+from qclust.files.table import Table
 
 
 def read_workbook(data: bytes, sheet: str | None, header: bool | None, max_bytes: int) -> Table:

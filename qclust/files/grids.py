@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 from statistics import median_low
 
 from qclust import InputError
-from qclust_plugin.files.table import Table, unused
+from qclust.files.table import Table, unused
 
 Grid = dict[int, list[str]]  # the rows that hold something, by their number in the file
 

@@ -9,7 +9,7 @@ import pytest
 
 import qclust
 from qclust import InputError
-from qclust_plugin.files import clustered_csv, read_table
+from qclust.files import clustered_csv, read_table
 
 ROWS = [{"name": "Zoë, Jr", "city": "Oslo", "age": "7"}, {"name": "Bo", "city": "", "age": "41"}]
 CSV = 'name,city,age\n"Zoë, Jr",Oslo,7\nBo,,41\n'

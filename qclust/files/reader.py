@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 from qclust import InputError
-from qclust_plugin.files import delimited, grids, json_records
-from qclust_plugin.files.table import Table
+from qclust.files import delimited, grids, json_records
+from qclust.files.table import Table
 
 MAX_BYTES = 500_000_000  # unpacked
 MAX_ROWS = 100_000  # the time to cluster records grows with the square of their number
@@ -50,7 +50,7 @@ def read_table(
     if len(data) > max_bytes:
         raise InputError(f"The file holds more than {max_bytes / 1e6:g} MB. Split it.")
     if data.startswith(_WORKBOOK):
-        from qclust_plugin.files.workbooks import read_workbook  # only workbooks wait for their library
+        from qclust.files.workbooks import read_workbook  # only workbooks wait for their library
 
         table = read_workbook(data, sheet, header, max_bytes)
     else:

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Any
 
 from qclust import Cluster, Tree
-from qclust_plugin.files.table import Table, unused
+from qclust.files.table import Table, unused
 
 # What a spreadsheet would run as a formula, unless it is only a number.
 _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r]")

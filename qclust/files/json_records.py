@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from qclust import InputError
-from qclust_plugin.files.grids import to_table
-from qclust_plugin.files.table import Table
+from qclust.files.grids import to_table
+from qclust.files.table import Table
 
 _VALUE_START = re.compile(r"[^\s,\ufeff]")
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)  # NaN is how data frames say null

@@ -1,7 +1,0 @@
-"""Users' files: one reader for every format, and the CSV export."""
-
-from qclust_plugin.files.export import clustered_csv, to_csv
-from qclust_plugin.files.reader import FORMATS, MAX_BYTES, MAX_ROWS, read_table
-from qclust_plugin.files.table import Table
-
-__all__ = ["FORMATS", "MAX_BYTES", "MAX_ROWS", "Table", "clustered_csv", "read_table", "to_csv"]
