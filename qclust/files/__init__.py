@@ -1,7 +1,20 @@
-"""Users' files: one reader for every format, and the CSV export."""
+"""Users' files: one reader for every format, and exports that give their rows back."""
 
-from qclust.files.export import clustered_csv, to_csv
+from qclust.files.export import clustered_csv, clustered_xlsx, to_csv, to_xlsx
+from qclust.files.numbers import with_numbers
 from qclust.files.reader import FORMATS, MAX_BYTES, MAX_ROWS, read_table
-from qclust.files.table import Table
+from qclust.files.table import Layout, Table
 
-__all__ = ["FORMATS", "MAX_BYTES", "MAX_ROWS", "Table", "clustered_csv", "read_table", "to_csv"]
+__all__ = [
+    "FORMATS",
+    "MAX_BYTES",
+    "MAX_ROWS",
+    "Layout",
+    "Table",
+    "clustered_csv",
+    "clustered_xlsx",
+    "read_table",
+    "to_csv",
+    "to_xlsx",
+    "with_numbers",
+]

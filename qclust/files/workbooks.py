@@ -1,52 +1,75 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel and OpenDocument workbooks: choosing a reader, and then a sheet."""
 
 import io
+import warnings
 import zipfile
-from dataclasses import replace
-from datetime import datetime, time
+from collections.abc import Callable, Iterable
+from itertools import pairwise
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError
 
-from qclust import InputError
-from qclust.errors import suggest
-from qclust.files.grids import Grid, to_table
+from qclust.errors import InputError, suggest
+from qclust.files import sheets
+from qclust.files.grids import Header, to_table
+from qclust.files.header import Row
+from qclust.files.opendocument import read_ods
 from qclust.files.table import Table
 
+Reader = Callable[[bytes], Iterable[sheets.Sheet]]
 
-def read_workbook(data: bytes, sheet: str | None, header: bool | None, max_bytes: int) -> Table:
+
+def read_workbook(data: bytes, sheet: str | None, header: Header, max_bytes: int) -> Table:
     """The named sheet, or else the visible one with the most cells: the others tend to be covers and notes."""
     try:
-        if data.startswith(b"PK") and sum(i.file_size for i in zipfile.ZipFile(io.BytesIO(data)).filelist) > max_bytes:
-            raise InputError(f"The workbook unpacks to more than {max_bytes / 1e6:g} MB. Split it.")
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        if sheet and sheet not in book.sheet_names:
-            raise InputError(f"The workbook has no sheet [{sheet}]. {suggest(sheet, book.sheet_names, 'sheets')}")
-        visible = [
-            found.name
-            for found in book.sheets_metadata
-            if found.typ == SheetTypeEnum.WorkSheet and found.visible == SheetVisibleEnum.Visible
-        ]
-        grids = {name: grid for name in ([sheet] if sheet else visible) if (grid := _cells(book, name))}
+        names, found, notes = _read(data, sheet, max_bytes)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"The workbook can't be read ({error}). Copy its table into a new .xlsx file.") from None
-    if not grids:
+    if sheet and sheet not in names:
+        raise InputError(f"The workbook has no sheet [{sheet}]. {suggest(sheet, names, 'sheets')}")
+    if not found:
         return Table([], [])
-    chosen = max(grids, key=lambda name: sum(map(len, grids[name].values())))
-    table = to_table(grids.pop(chosen), header, "row")
-    note = f"Read the sheet [{chosen}], and not [{'], ['.join(grids)}]. --sheet chooses another."
-    return replace(table, notes=[note, *table.notes]) if grids else table
+    chosen = max(found, key=lambda name: sum(len(row.cells) for row in found[name]))
+    table = to_table(found.pop(chosen), header, "row")
+    if found:
+        notes.append(f"Read the sheet [{chosen}], and not [{'], ['.join(found)}]. --sheet chooses another.")
+    return table.noting(*notes, sheet=chosen, sheets=names)
 
 
-def _cells(book: CalamineWorkbook, name: str) -> Grid:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    rows = enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1)
-    return {number: cells for number, row in rows if "".join(cells := list(map(_text, row))).strip()}
+def _read(data: bytes, sheet: str | None, max_bytes: int) -> tuple[list[str], dict[str, list[Row]], list[str]]:
+    """The names of all the sheets, the rows of those that may be meant, and any note."""
+    reader = _reader(data, max_bytes)
+    try:
+        return *_read_sheets(reader, data, sheet), []
+    except InputError:
+        raise
+    except Exception:  # the libraries raise whatever their parsers meet in a format or a style that they don't know
+        note = "The workbook's number formats can't be read, so a code shown as 02139 is read as 2139."
+        return *_read_sheets(sheets.read_any, data, sheet), [f"{note} To keep them, save it from Excel as .xlsx."]
 
 
-def _text(value: object) -> str:
-    """A cell as a CSV file would hold it."""
-    if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
-    if isinstance(value, datetime):
-        return value.date().isoformat() if value.time() == time() else value.isoformat()
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def _reader(data: bytes, max_bytes: int) -> Reader:
+    if not data.startswith(b"PK"):
+        return sheets.read_xls
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.filelist) > max_bytes:
+            raise InputError(f"The workbook unpacks to more than {max_bytes / 1e6:g} MB. Split it.")
+        return read_ods if "content.xml" in archive.namelist() else sheets.read_xlsx
+
+
+def _read_sheets(reader: Reader, data: bytes, sheet: str | None) -> tuple[list[str], dict[str, list[Row]]]:
+    names, found = [], {}
+    with warnings.catch_warnings(action="ignore"):  # about features, such as validation, that reading has no use for
+        for name, is_visible, cells in reader(data):
+            names.append(name)
+            if (name == sheet if sheet else is_visible) and (rows := _rows(cells)):
+                found[name] = rows
+    if not names:
+        raise CalamineError("it has no sheets")
+    return names, found
+
+
+def _rows(cells: sheets.Cells) -> list[Row]:
+    rows = [Row(number, row) for number, row in cells if "".join(row.values()).strip()]
+    for row, following in pairwise(rows):
+        row.blanks_below = following.number - row.number - 1
+    return rows

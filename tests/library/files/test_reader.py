@@ -1,30 +1,18 @@
-import csv
 import gzip
-import io
 import json
-from datetime import datetime
+import subprocess
+import sys
 
-import openpyxl
 import pytest
 
-import qclust
 from qclust import InputError
-from qclust.files import clustered_csv, read_table
+from qclust.files import read_table
+from support.workbooks import workbook
 
 ROWS = [{"name": "Zoë, Jr", "city": "Oslo", "age": "7"}, {"name": "Bo", "city": "", "age": "41"}]
 CSV = 'name,city,age\n"Zoë, Jr",Oslo,7\nBo,,41\n'
 HITS = [{"_id": str(number), "_source": row} for number, row in enumerate(ROWS)]
 LINES = "\n".join(map(json.dumps, ROWS))
-
-
-def workbook(**sheets):
-    book, data = openpyxl.Workbook(), io.BytesIO()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(data)
-    return data.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -38,7 +26,9 @@ def workbook(**sheets):
         ("a.csv", "sep=:\nname:city:age\nZoë, Jr:Oslo:7\nBo::41"),
         ("a.csv", "Our people,,\n\n" + CSV),
         ("a.csv", f"```csv\n{CSV}```\n"),
-        ("a.csv", ' name , city,age,\n"Zoë, Jr", Oslo,7,\nBo,,41,'),
+        ("a.csv", ' name , city,age,\n"Zoë, Jr",Oslo,7,\nBo,,41,'),
+        ("a.csv", 'city, name, age\nOslo, "Zoë, Jr", 7\n, Bo, 41'),
+        ("a.csv", CSV.encode("cp1252")),
         ("a.txt", "name\tcity\tage\nZoë, Jr\tOslo\t7\nBo\t\t41".encode("utf-16")),
         ("", "name|city|age\n----+----+---\nZoë, Jr|Oslo|7\nBo||41\n(2 rows)\n"),
         ("a.csv.gz", gzip.compress(CSV.encode())),
@@ -78,20 +68,18 @@ def test_punctuation_in_a_lone_column_is_no_separator(names):
 
 
 def test_awkward_cells_and_names_are_kept():
+    assert read_table(b"Ann\0\0\nBo").rows == [{"text": "Ann\0\0"}, {"text": "Bo"}]
     assert read_table(b'a\tb\n"Quoted" title\t5" disk', "a.tsv").rows == [{"a": '"Quoted" title', "b": '5" disk'}]
-    assert read_table(b"a,a,\nx,y,z", "a.csv").rows == [{"a": "x", "a (2)": "y", "column 3": "z"}]
+    assert read_table(b"a,a,\n1,2,z", "a.csv").rows == [{"a": "1", "a (2)": "2", "column 3": "z"}]
     assert read_table(b"1,2\n3,4", "a.csv", header=False).rows[0] == {"column 1": "1", "column 2": "2"}
-    assert read_table("name\nZoë".encode("cp1252"), "a.csv", encoding="cp1252").rows == [{"name": "Zoë"}]
-    cells = workbook(Data=[["day", "sum"], [datetime(2024, 1, 31), 0.1 + 0.2]])
-    assert read_table(cells).rows == [{"day": "2024-01-31", "sum": "0.3"}]
 
 
 def test_rows_are_numbered_as_the_user_sees_them_and_what_is_left_out_is_said():
     table = read_table(b'Report\n\na,b\n"x\ny",1\n\nz,2\nTotal,3', "a.csv")
     assert table.numbers == [4, 7, 8]
-    assert "header is on line 3" in table.notes[0]
+    assert "Left out line 1," in table.notes[0]
     assert "Line 8 looks like a total" in table.notes[1]
-    assert "Line 2 looks like units" in read_table(b"a,b\n,kg\nx,1\ny,2", "a.csv").notes[0]
+    assert "Line 2 looks like units" in read_table(b"a,b\n,kg\nx,1\ny,2", "a.csv").notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -101,9 +89,7 @@ def test_rows_are_numbered_as_the_user_sees_them_and_what_is_left_out_is_said():
         ("a.csv", b"a,b\n", "no rows"),
         ("a.csv", b"a,b\n1,2\n3,4,5\n6,7", "Line 3 has 3 values"),
         ("a.csv", b'a,b\nx,y\n"open,2\nz,3', "Line 3 has a stray or unclosed"),
-        ("a.csv", b"Ann,7\nBo,41", "should name the columns"),
-        ("a.csv", "name\nZoë\n".encode("cp1252"), "Line 2 is not UTF-8"),
-        ("a.csv", b"a\n" + b"x\n" * 11, "11 rows, and at most 10"),
+        ("a.csv", b"Name\n" + b"x\n" * 11, "11 rows, and at most 10"),
         ("a.gz", gzip.compress(b"x" * 100_001), "more than 0.1 MB"),
         ("a.jsonl", b'{"a": 1}\n{"a": ', "Line 2, column 7"),
         ("a.json", b"[1, 2]", r"Record 1 is \[1\]"),
@@ -118,13 +104,55 @@ def test_a_bad_file_is_refused_with_its_cause(name, content, message):
         read_table(content, name, max_rows=10, max_bytes=100_000)
 
 
-def test_the_export_keeps_every_row_and_runs_no_formula():
-    rows = [{"name": "=1+1 apples", "cluster": -5}, {"name": "@pear", "tags": ["a"]}, {"name": "=1+1 apples"}]
-    table = read_table(json.dumps(rows).encode())
-    text = clustered_csv(table, qclust.cluster(table.rows, metric="qgram", fields=["name"]))
-    assert list(csv.reader(io.StringIO(text))) == [
-        ["name", "cluster", "tags", "cluster (2)", "likeness"],
-        ["'=1+1 apples", "-5", "", "'=1+1 apples", "1.000"],
-        ["'@pear", "", '["a"]', "", ""],
-        ["'=1+1 apples", "", "", "'=1+1 apples", "1.000"],
-    ]
+@pytest.mark.parametrize(
+    ("how", "message"),
+    [
+        ({"encoding": "utf-8"}, "Line 2 is not UTF-8"),
+        ({"encoding": "klingon"}, "is unknown"),
+        ({"separator": "ab"}, "Give one character"),
+        ({"header": 9}, "Line 9 is blank or past the end"),
+    ],
+)
+def test_a_choice_that_doesnt_fit_is_refused(how, message):
+    with pytest.raises(InputError, match=message):
+        read_table(CSV.encode("cp1252"), "a.csv", **how)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "Zoë"),
+        ("cp1252", "Muñoz"),
+        ("cp1252", "Tea at £2.50"),
+        ("cp1252", "François Lefèvre, Besançon"),
+        ("cp1252", "Jürgen Weiß, Köln"),
+        ("cp1252", "Søren Ågård, Tromsø"),
+        ("cp1252", "João Conceição, São Paulo"),
+        ("cp1252", "It doesn’t print – “urgent”, 20 €"),
+        ("cp1251", "Иван Петров, Москва; Анна Смирнова, Казань"),
+        ("cp932", "山田太郎、東京都渋谷区。佐藤はなこ、大阪市"),
+    ],
+)
+def test_a_short_windows_file_is_read_and_its_encoding_is_named(encoding, text):
+    table = read_table(f'id,text\r\n1,"{text}"\r\n'.encode(encoding), "a.csv")
+    assert table.rows == [{"id": "1", "text": text}]
+    assert table.layout.encoding == encoding
+    assert [f"read as {encoding}" in note for note in table.notes] == [True]
+
+
+def test_what_was_assumed_is_plain_data_and_can_be_overruled():
+    data = b"Our people\n\nname;age\nAnn;7\nBo:x;41\n"
+    layout = read_table(data, "a.csv").layout
+    assert (layout.input, layout.encoding, layout.separator, layout.header_row) == ("csv", "utf-8", ";", 3)
+    assert read_table(data, "a.csv", header=4).rows == [{"Ann": "Bo:x", "7": "41"}]
+    assert read_table(data, "a.csv", header=3, separator="none").rows[0] == {"name;age": "Ann;7"}
+    assert read_table(b"name:age\nAnn:7", separator=":").rows == [{"name": "Ann", "age": "7"}]
+    assert read_table(b"Name\nAnn", header=True).rows == [{"Name": "Ann"}]
+
+
+def test_the_library_loads_the_reader_only_on_demand_and_it_needs_no_server():
+    program = (
+        "import sys, qclust; assert 'qclust.files' not in sys.modules; import qclust.files;"
+        "assert not {'qclust_index', 'qclust_plugin', 'openpyxl'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
