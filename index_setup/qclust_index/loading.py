@@ -1,6 +1,5 @@
 """Indexing rows in bulk, with a verdict on each."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -10,10 +9,6 @@ from qclust_index.engine import Engine, path
 from qclust_index.errors import HttpError
 
 MAX_ID_BYTES = 512  # past it, the engine refuses the whole request
-
-# Only what reads back the same: 007 is a code, and so is a number too long for a double.
-_INTEGER = re.compile(r"0|-?[1-9]\d{0,14}", re.A)
-_DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.A)
 
 
 def load(
@@ -37,16 +32,6 @@ def load(
         raise InputError(f"Loading stopped after {row:,} rows: {error}") from None
     with suppress(HttpError):  # a writer may lack the right, or have written nothing
         engine.raw("POST", f"{path(index)}/_refresh")
-
-
-def with_numbers(rows: Sequence[Mapping[str, str]]) -> list[dict[str, Any]]:
-    """Rows of text as documents: blank cells are left out, and a column of numbers is numeric."""
-    types: dict[str, type] = {}
-    for name in rows[0] if rows else ():
-        values = {row[name].strip() for row in rows} - {""}
-        whole, decimal = (all(map(pattern.fullmatch, values)) for pattern in (_INTEGER, _DECIMAL))
-        types[name] = int if whole else float if decimal else str
-    return [{name: types[name](value) for name, value in row.items() if value.strip()} for row in rows]
 
 
 def _id_faults(ids: Sequence[str | None]) -> dict[int, str]:

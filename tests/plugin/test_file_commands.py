@@ -7,10 +7,11 @@ from click.testing import CliRunner
 
 from qclust import Options
 from qclust_plugin.cli import main
+from support.workbooks import cells_of
 
 PEOPLE = """Name,City,Who
 Ada Lovelace,London,ada
-"Lovelace, Ada",London,Ada
+"Lovelace, Ada",London,aDA
 Alan Turing,Wilmslow,alan
 Alan M. Turing,Wilmslow,alan
 [red]Grace\x1b[2J Hopper,Arlington,grace
@@ -52,6 +53,23 @@ def test_the_name_of_the_output_sets_its_format(name, start):
     assert Path(name).read_text().lower().startswith(start)
 
 
+def test_a_workbook_or_tabs_can_be_written():
+    run("cluster people.csv --metric qgram --fields name -o out.xlsx")
+    header, first, second, *_ = ([cell.value for cell in row] for row in cells_of(Path("out.xlsx").read_bytes()))
+    assert header == ["Name", "City", "Who", "cluster", "likeness"]
+    assert (second[:3], second[3]) == (["Lovelace, Ada", "London", "aDA"], first[3])
+    run("cluster people.csv --metric qgram -o out.tsv")
+    assert Path("out.tsv").read_text("utf-8-sig").startswith("Name\tCity\t")
+
+
+def test_what_was_assumed_is_said_and_flags_overrule_it():
+    text = "Ada:London\nAda:Leeds\nAlan:Ely\n"
+    assert "use --header" in run("cluster - --input csv --metric qgram", text).stderr
+    result = run("cluster - --separator : --header-row 2 --metric qgram --format csv", text)
+    assert result.stdout.startswith("Ada:Leeds:cluster")
+    assert result.stderr == "Left out line 1, above the table.\n"
+
+
 def test_a_member_is_shown_by_its_title_first():
     rows = (
         "body,subject\nThe printer is out of paper,Printer jams on page two\nThe printer has no toner,Printer is dead\n"
@@ -72,7 +90,8 @@ def test_every_option_is_a_flag():
         ("cluster people.csv --fields Nmae", None, "no column [Nmae]. Did you mean [Name]?"),
         ("cluster people.csv --threshold -1", None, "[threshold]"),
         ("cluster people.csv --metric euclidean", None, "No column suits"),
-        ("cluster people.csv -o out.xlsx", None, "Can't write a .xlsx file"),
+        ("cluster people.csv -o out.xls", None, "Can't write a .xls file"),
+        ("cluster people.csv --format xlsx", None, "Name its file with --output"),
         ("cluster people.csv -o out.csv.gz", None, "Can't write a .gz file"),
         ("cluster people.csv -o ./people.csv", None, "would be lost"),
         ("cluster -", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary, not text"),
@@ -95,6 +114,12 @@ def test_the_learned_flags_group_the_file():
     assert "F 1.000 on 6 labels" in output
     tree = json.loads(run(f"cluster people.csv --format json {output.split('Use: ')[1]}").stdout)
     assert (len(tree["clusters"]), tree["fields"]) == (3, ["Name", "City"])
+
+
+def test_a_sample_can_be_a_workbook():
+    run("learn-threshold people.csv --metric qgram --label Who --write-sample sample.xlsx")
+    output = run("learn-threshold people.csv --metric qgram --label who --labels sample.xlsx").stdout
+    assert "F 1.000 on 5 labels" in output  # the sample has one of the two equal rows
 
 
 def test_a_written_sample_is_labelled_and_read_back():

@@ -25,9 +25,24 @@ def test_numbers_are_numbers_and_codes_stay_text(engine, make_index):
     }
 
 
+def test_versions_stay_text_and_prices_are_numbers_with_their_digits(engine, make_index):
+    index = make_index([])
+    result = load(engine.url, index, "_id,version,price,weight\na,1.10,1.10,1.0\nb,1.9,12.50,2.25\nc,1.1,3,0.5\n")
+    assert "Kept [version] as text, since 1.10 may not mean 1.1." in result.stderr
+    assert engine.request("GET", f"/{index}/_source/a").body == b'{"version":"1.10","price":1.10,"weight":1.0}'
+    total = engine.request("POST", f"/{index}/_search", {"aggs": {"all": {"sum": {"field": "price"}}}}).json()
+    assert round(total["aggregations"]["all"]["value"], 2) == 16.6
+
+
+def test_a_bulk_request_keeps_its_ids(engine, make_index):
+    index = make_index([])
+    load(engine.url, index, '{"index": {"_index": "other", "_id": "x"}}\n{"n": 1}\n')
+    assert stored(engine, index) == {"x": {"n": 1}}
+
+
 def test_each_rejected_row_is_reported_and_the_rest_are_loaded(engine, make_index):
     index = make_index([], {"properties": {"age": {"type": "integer"}}})
-    result = load(engine.url, index, "_id,age\na,7\nb,old\n\na,9\nc,41\n", "--input", "csv")
+    result = load(engine.url, index, "_id,age\na,7\nb,old\n\na,9\nc,41\n", "--header")
     assert result.exit_code == 1
     first, second = result.stderr.splitlines()
     assert first.startswith("Rejected line 3: failed to parse field [age]")

@@ -8,13 +8,14 @@ import click
 from rich.console import Console
 
 import qclust
-from qclust.files import FORMATS, Table, clustered_csv
+from qclust.files import FORMATS, Table, clustered_csv, clustered_xlsx
 from qclust.records.columns import text_at
 from qclust.records.labels import names_first
 from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file, write_file
 from qclust_plugin.cli.render import draw
 
-FORMS = ["tree", "json", "csv", "html"]
+FORMS = ["tree", "json", "csv", "xlsx", "html"]
+OTHER_SUFFIXES = {".htm": "html", ".tsv": "csv"}
 
 
 @click.command("cluster")
@@ -23,7 +24,7 @@ FORMS = ["tree", "json", "csv", "html"]
     "--format",
     "form",
     type=click.Choice(FORMS),
-    help="csv is your rows with their cluster added, and html a report.  [default: tree, or as --output's name ends]",
+    help="csv and xlsx are your rows with their cluster, and html a report.  [default: tree, or as --output ends]",
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
 @click.option("--profile", type=click.File("rb"), metavar="FILE", help="Folders to follow: `qclust profile export`.")
@@ -38,35 +39,43 @@ def command(form: str | None, output: Path | None, profile: IO[bytes] | None, **
     if output and output.exists() and source.exists() and output.samefile(source):
         raise qclust.InputError(f"[{output}] is the file to cluster, and would be lost. Give --output another name.")
     form = form or (_form_of(output) if output else "tree")
+    if form == "xlsx" and not output:
+        raise qclust.InputError("A workbook can't be printed. Name its file with --output.")
     table = read_file(flags)
     learned = qclust.Profile.from_bytes(profile.read()) if profile else None
     tree = qclust.cluster(table.rows, profile=learned, **chosen_options(flags, table))
     if not tree.fields:
         raise qclust.InputError("No column suits this metric. Choose some with --fields, or another --metric.")
+    content: str | bytes
     if form == "json":
-        text = json.dumps(tree.to_dict()) + "\n"
+        content = json.dumps(tree.to_dict()) + "\n"
     elif form == "csv":
-        text = clustered_csv(table, tree)
+        is_tsv = output and output.suffix.lower() == ".tsv"
+        content = clustered_csv(table.noting(separator="\t") if is_tsv else table, tree)
+    elif form == "xlsx":
+        content = clustered_xlsx(table, tree)
     elif form == "html":
         from qclust_plugin.explorer.report import html_report  # only a report waits for its template engine
 
-        text = html_report(table, tree, source.name)
+        content = html_report(table, tree, source.name)
     else:
-        paths = tree.fields if flags["fields"] else names_first(tree.fields)  # a body would push its title off screen
-        text = _drawn(table, tree, paths, plain=bool(output))
+        paths = tree.fields if flags["fields"] else names_first(tree.fields)  # a body would push its title away
+        content = _drawn(table, tree, paths, plain=bool(output))
     if output:
-        write_file(output, text, "utf-8-sig" if form == "csv" else "utf-8")
+        write_file(output, content, "utf-8-sig" if form == "csv" else "utf-8")
     else:
-        click.echo(text.encode(errors="replace"), nl=False)
+        click.echo(content.encode(errors="replace") if isinstance(content, str) else content, nl=False)
 
 
 def _form_of(output: Path) -> str:
     """The format that a name promises. One that promises none, such as tree.txt, gets the tree."""
     suffix = output.suffix.lower()
-    if (form := "html" if suffix == ".htm" else suffix[1:]) in FORMS:
+    if (form := OTHER_SUFFIXES.get(suffix, suffix[1:])) in FORMS:
         return form
     if suffix == ".gz" or any(suffix in suffixes for suffixes in FORMATS.values()):
-        raise qclust.InputError(f"Can't write a {suffix} file. End the name in .csv, .json, .html or .txt.")
+        raise qclust.InputError(
+            f"Can't write a {suffix} file. End the name in .csv, .tsv, .xlsx, .json, .html or .txt."
+        )
     return "tree"
 
 

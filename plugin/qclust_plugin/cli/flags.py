@@ -20,9 +20,11 @@ def file_flags(command: Command) -> Command:
     flags = [
         click.argument("file", type=click.File("rb")),
         click.option("--input", "kind", type=click.Choice(list(FORMATS)), help="The file's format, if misjudged."),
-        click.option("--encoding", metavar="NAME", help="The text's encoding, if it isn't UTF-8 or UTF-16."),
+        click.option("--encoding", metavar="NAME", help="The text's encoding, if misjudged."),
+        click.option("--separator", metavar="CHAR", help="What divides columns, if misjudged: also tab, or none."),
         click.option("--sheet", metavar="NAME", help="The workbook's sheet; the largest unless given."),
-        click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
+        click.option("--header/--no-header", default=None, help="Whether a row names the columns, if misjudged."),
+        click.option("--header-row", type=click.IntRange(1), metavar="N", help="The line or row that names them."),
     ]
     for flag in reversed(flags):
         command = flag(command)
@@ -43,11 +45,16 @@ def option_flags(*names: str) -> Callable[[Command], Command]:
 
 def read_file(flags: dict[str, Any], max_rows: int | None = MAX_ROWS) -> Table:
     file: IO[bytes] = flags["file"]
-    how: dict[str, Any] = {name: flags.get(name) for name in ("kind", "encoding", "sheet", "header")}
+    how: dict[str, Any] = {name: flags.get(name) for name in ("kind", "encoding", "separator", "sheet")}
+    how["header"] = flags.get("header_row") or flags.get("header")
     table = read_table(file.read(MAX_BYTES + 1), str(getattr(file, "name", "")), max_rows=max_rows, **how)
-    for note in table.notes:
-        click.echo(printable(note), err=True)
+    show_notes(table.notes)
     return table
+
+
+def show_notes(notes: list[str]) -> None:
+    for note in notes:
+        click.echo(printable(note), err=True)
 
 
 def chosen_options(flags: dict[str, Any], table: Table) -> dict[str, Any]:
@@ -64,9 +71,9 @@ def chosen_options(flags: dict[str, Any], table: Table) -> dict[str, Any]:
     return options | {name: table.path(options[name]) for name in ("label_field", "vector_field") if name in options}
 
 
-def write_file(path: Path, text: str, encoding: str = "utf-8") -> None:
+def write_file(path: Path, content: str | bytes, encoding: str = "utf-8") -> None:
     try:
-        path.write_text(text, encoding, errors="replace", newline="")
+        path.write_bytes(content.encode(encoding, errors="replace") if isinstance(content, str) else content)
     except OSError as error:
         raise InputError(f"Can't write [{path}]: {error.strerror}.") from None
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table as Chart
 
 from qclust import InputError, Options
-from qclust.files import Table, to_csv
+from qclust.files import Table, to_csv, to_xlsx
 from qclust.records.columns import text_at
 from qclust.threshold import Curve, rows_to_label, threshold_curve
 from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file, write_file
@@ -23,7 +23,9 @@ DISTANCE_OPTIONS = "fields max_chars metric vector_field mask_digits linkage lan
 @click.command("learn-threshold")
 @file_flags
 @click.option("--label", default="label", metavar="COLUMN", show_default=True, help="Rows that share it are alike.")
-@click.option("--write-sample", type=click.Path(dir_okay=False, path_type=Path), help="Write rows to label as CSV.")
+@click.option(
+    "--write-sample", type=click.Path(dir_okay=False, path_type=Path), help="Write rows to label, as CSV or .xlsx."
+)
 @click.option("--sample-size", type=click.IntRange(2), default=100, show_default=True, help="Rows in that sample.")
 @click.option("--labels", type=click.File("rb"), help="The sample, once it is labelled.")
 @option_flags(*DISTANCE_OPTIONS.split())
@@ -36,7 +38,7 @@ def command(label: str, write_sample: Path | None, sample_size: int, labels: IO[
     options = chosen_options(flags, table)
     if write_sample:
         return _write_sample(table, label, sample_size, write_sample, options)
-    labelled = read_file({"file": labels, "encoding": flags["encoding"]}) if labels else table
+    labelled = read_file({"file": labels, "header": True}) if labels else table
     try:
         label = labelled.path(label)
     except InputError as error:
@@ -60,7 +62,10 @@ def _write_sample(table: Table, label: str, size: int, path: Path, options: dict
         raise InputError(f"[{path}] exists, and may hold your labels. Remove it, or choose another name.")
     rows = rows_to_label([_without(row, label) for row in table.rows], size, **options)
     own = {name: [table.rows[row].get(name) for row in rows] for name in [label, *table.columns()]}
-    write_file(path, to_csv(own | {ROW: [table.numbers[row] for row in rows]}), "utf-8-sig")
+    columns = own | {ROW: [table.numbers[row] for row in rows]}
+    sample = [list(columns), *zip(*columns.values(), strict=True)]
+    content = to_xlsx(sample) if path.suffix.lower() == ".xlsx" else to_csv(sample, table.layout.separator or ",")
+    write_file(path, content, "utf-8-sig")
     click.echo(f"Wrote {len(rows)} rows to {path}, with similar ones side by side.")
     click.echo(f"Fill in [{label}]: one name for rows that belong together, and a name of its own for every other row.")
     click.echo(f"Then run this command again, with --labels {shlex.quote(str(path))} in place of --write-sample.")

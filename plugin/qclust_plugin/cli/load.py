@@ -6,11 +6,12 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
+from qclust.files import with_numbers
 from qclust.records.columns import text_at
 from qclust_index.address import DEFAULT_URL
 from qclust_index.engine import Engine
-from qclust_index.loading import load, with_numbers
-from qclust_plugin.cli.flags import file_flags, read_file
+from qclust_index.loading import load
+from qclust_plugin.cli.flags import file_flags, read_file, show_notes
 from qclust_plugin.cli.render import printable
 
 
@@ -32,10 +33,12 @@ def command(index: str, id_field: str | None, upstream: str, **flags: Any) -> No
     table = read_file(flags, max_rows=None)
     id_path = table.path(id_field) if id_field else "_id" if "_id" in table.columns() else None
     ids = [text_at(row, id_path) for row in table.rows] if id_path else table.ids
-    client = Engine.at(upstream, **{name: flags[name] for name in ("username", "password", "api_key", "ca_cert")})
+    docs, notes = (table.rows, []) if table.typed else with_numbers(table.rows)
+    show_notes(notes)
+    engine = Engine.at(upstream, **{name: flags[name] for name in ("username", "password", "api_key", "ca_cert")})
     console, rejected = Console(stderr=True), 0
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        outcomes = load(client, index, table.rows if table.typed else with_numbers(table.rows), ids)
+        outcomes = load(engine, index, docs, ids)
         for row, reason in enumerate(progress.track(outcomes, len(table.rows), description="Loading")):
             if reason:
                 rejected += 1

@@ -1,17 +1,24 @@
 """A file in and a file out. Both run in a clustering process, under its time budget."""
 
 import json
-from typing import Any, Literal
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from qclust import Cluster, InputError, Tree
-from qclust.files import FORMATS, Table, clustered_csv, read_table
+from qclust.files import FORMATS, Layout, Table, clustered_csv, clustered_xlsx, read_table
 from qclust_plugin.clusterer import MAX_DOCS
 from qclust_plugin.explorer.report import html_report
 from qclust_plugin.http.messages import parse_json
 
-MEDIA_TYPES = {"csv": "text/csv", "html": "text/html"}
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "html": "text/html",
+}
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
 class Reading(msgspec.Struct, forbid_unknown_fields=True):
@@ -20,8 +27,10 @@ class Reading(msgspec.Struct, forbid_unknown_fields=True):
     name: str = ""
     input: str | None = None
     encoding: str | None = None
+    separator: str | None = None
     sheet: str | None = None
     header: Literal["true", "false"] | None = None
+    header_row: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
 
 class Export(msgspec.Struct, forbid_unknown_fields=True):
@@ -32,13 +41,17 @@ class Export(msgspec.Struct, forbid_unknown_fields=True):
     ids: list[str | None] | None = None
     columns: list[str] = []  # their order, which a browser's objects don't keep
     title: str = "Clusters"
+    # These three come from /_qclust/read, and make the export look like the file that was read.
+    separator: Annotated[str, msgspec.Meta(min_length=1, max_length=1, pattern='[^"\\r\\n]')] | None = None
+    headings: dict[str, str] = {}
+    blanks: list[tuple[Count, Count]] = []
 
 
 def read(data: bytes, params: dict[str, str], max_bytes: int) -> bytes:
     try:
-        how = msgspec.convert(params, Reading)
+        how = msgspec.convert(params, Reading, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(f"{error}. The parameters are name, input, encoding, sheet and header=true|false.") from None
+        raise InputError(f"{error}. The parameters are: {', '.join(Reading.__struct_fields__)}.") from None
     if how.input not in (None, *FORMATS):
         raise InputError(f"Parameter [input] can't be [{how.input}]. Give one of: {', '.join(FORMATS)}.")
     table = read_table(
@@ -46,13 +59,15 @@ def read(data: bytes, params: dict[str, str], max_bytes: int) -> bytes:
         how.name,
         kind=how.input,
         encoding=how.encoding,
+        separator=how.separator,
         sheet=how.sheet,
-        header=None if how.header is None else how.header == "true",
+        header=how.header_row or (None if how.header is None else how.header == "true"),
         max_rows=MAX_DOCS,
         max_bytes=max_bytes,
     )
-    found = {"docs": table.rows, "columns": table.columns()}
-    found |= {name: getattr(table, name) for name in ("ids", "numbers", "unit", "notes")}
+    found: dict[str, Any] = {"docs": table.rows, "columns": table.columns(), "layout": asdict(table.layout)}
+    found |= {name: getattr(table, name) for name in ("ids", "numbers", "unit", "notes", "headings")}
+    found["blanks"] = list(table.blanks.items())
     # A file may hold half a surrogate pair, which the inner step replaces, or a NaN, which the outer one makes null.
     return msgspec.json.encode(json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace")))
 
@@ -72,7 +87,16 @@ def export(body: bytes, form: str) -> bytes:
     _check(given.tree.clusters, given.tree.other, set(range(count)))
     rows = [{"text": doc} if isinstance(doc, str) else doc for doc in given.docs]
     rows[:1] = [dict.fromkeys(given.columns) | row for row in rows[:1]]
-    table = Table(rows, list(range(1, count + 1)), ids=given.ids)
+    table = Table(
+        rows,
+        list(range(1, count + 1)),
+        ids=given.ids,
+        layout=Layout(separator=given.separator),
+        headings=given.headings,
+        blanks=dict(given.blanks),
+    )
+    if form == "xlsx":
+        return clustered_xlsx(table, given.tree)
     if form == "csv":
         return clustered_csv(table, given.tree).encode("utf-8-sig")
     return html_report(table, given.tree, given.title).encode()

@@ -52,10 +52,13 @@ class Explorer:
         self.settled()
 
     def export(self, form):
+        return self.download(form).decode("utf-8-sig")
+
+    def download(self, form):
         self.click("Export")
         with self.page.expect_download() as download:
             self.page.locator("#exports").get_by_role("button", name=form).click()
-        return Path(download.value.path()).read_text("utf-8-sig")
+        return Path(download.value.path()).read_bytes()
 
     def counts(self):
         """The top-level clusters' counts, by label."""

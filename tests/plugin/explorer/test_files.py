@@ -7,6 +7,7 @@ import json
 from playwright.sync_api import expect
 
 from support.searching import jaguars
+from support.workbooks import cells_of
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script></title></style>"
 FORMULA = '=HYPERLINK("x") @SUM(A1)'
@@ -19,8 +20,8 @@ def as_csv(rows, separator=","):
     return text.getvalue()
 
 
-def rows_of(text):
-    return list(csv.DictReader(io.StringIO(text)))
+def rows_of(text, separator=","):
+    return list(csv.DictReader(io.StringIO(text), delimiter=separator))
 
 
 def test_upload_drill_down_and_export(explorer, index):
@@ -29,7 +30,7 @@ def test_upload_drill_down_and_export(explorer, index):
     counts = explorer.counts()
     assert list(counts.values()) == [15, 15, 15]
 
-    rows = rows_of(explorer.export("CSV"))
+    rows = rows_of(explorer.export("CSV"), ";")
     assert list(rows[0]) == [*docs[0], "cluster", "likeness"]
     assert [row["text"] for row in rows] == [doc["text"] for doc in docs]
     assert len({(row["topic"], row["cluster"].split(" > ")[0]) for row in rows}) == 3
@@ -38,7 +39,7 @@ def test_upload_drill_down_and_export(explorer, index):
 
     explorer.click(explorer.clusters.last)
     explorer.click("Cluster these again")
-    assert len({row["topic"] for row in rows_of(explorer.export("CSV"))}) == 1
+    assert len({row["topic"] for row in rows_of(explorer.export("CSV"), ";")}) == 1
     explorer.search("Rainforest")
     expect(explorer.facets.first).to_have_text(f"All rows{sum('rainforest' in str(doc) for doc in docs)}")
     explorer.page.reload()
@@ -59,10 +60,15 @@ def test_a_dropped_file_keeps_its_long_numbers(explorer, index):
 def test_a_file_that_cant_be_read_names_the_cause(explorer, index):
     explorer.open(index=index).upload("empty.csv", b"\n")
     expect(explorer.blank).to_contain_text("The file is empty")
-    explorer.upload("cafes.txt", "Café Noir\nCafé Blanc\n".encode("cp1252"))
-    explorer.click("Read it as Windows-1252")
-    expect(explorer.hits.locator("h3")).to_have_text(["Café Noir", "Café Blanc"])
     explorer.forgive_refusals()
+
+
+def test_a_windows_file_is_read_and_given_back_as_it_was(explorer, index):
+    explorer.open(index=index).upload("cafes.csv", ";name\n0; Café Noir\n;\n1;Zenith\n".encode("cp1252"))
+    expect(explorer.page.locator("p.note", has_text="read as cp1252")).to_be_visible()
+    own = [["", "name"], ["0", " Café Noir"], ["", ""], ["1", "Zenith"]]
+    assert [line.split(";")[:2] for line in explorer.export("CSV").splitlines()] == own
+    assert [[cell.value or "" for cell in row[:2]] for row in cells_of(explorer.download("Excel"))] == own
 
 
 def test_markup_and_formulas_stay_text(explorer, new_explorer, make_index):

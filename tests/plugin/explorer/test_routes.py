@@ -4,6 +4,8 @@ import gzip
 
 import pytest
 
+from support.workbooks import cells_of
+
 CLUSTER = {"label": "A", "terms": [], "members": [0], "likeness": []}
 
 
@@ -28,6 +30,22 @@ def test_a_file_is_read_clustered_and_exported(sidecar):
     assert (lines[0], lines[3]) == ("name,town,cluster,likeness", "Zenith Opticians,Cardiff,,")
 
 
+def test_what_was_assumed_is_told_and_can_be_overruled(sidecar):
+    data = "Shops\n\nname;staff\nCafé Noir;3\nAcme;4\n".encode("cp1252")
+    layout = sidecar.request("POST", "/_qclust/read?name=a.csv", data).json()["layout"]
+    assert (layout["encoding"], layout["separator"], layout["header_row"]) == ("cp1252", ";", 3)
+    table = sidecar.request("POST", "/_qclust/read?separator=none&header_row=4", data).json()
+    assert table["docs"] == [{"Café Noir;3": "Acme;4"}]
+
+
+def test_a_workbook_is_exported_with_its_blank_rows(sidecar):
+    body = export_of(CLUSTER | {"label": "=A1"}, blanks=[[1, 1]])
+    response = sidecar.request("POST", "/_qclust/export?format=xlsx", body)
+    assert response.headers["Content-Disposition"].endswith("clusters.xlsx")
+    rows = [[cell.value for cell in row] for row in cells_of(response.body)]
+    assert rows == [["text", "cluster"], ["one", "=A1"], [None, None], ["two", None]]
+
+
 def test_what_json_cant_hold_is_mended(sidecar):
     table = sidecar.request("POST", "/_qclust/read", b'[{"text": "a\\ud800", "n": NaN}]').json()
     assert table["docs"][0]["text"] in ("a?", "a\ufffd")
@@ -45,6 +63,8 @@ def test_what_json_cant_hold_is_mended(sidecar):
         ("export?format=pdf", export_of(), "Give one of"),
         ("export", {"docs": []}, "[tree]"),
         ("export", export_of(ids=["1"]), "one for each"),
+        ("export", export_of(separator='"'), "separator"),
+        ("export", export_of(blanks=[[0, 10**12]]), "Remove blank rows"),
         ("export", export_of(other=[2]), "not a tree of these"),
         ("export", export_of(CLUSTER, CLUSTER), "not a tree of these"),
         ("export", export_of(CLUSTER | {"children": [CLUSTER | {"members": [1]}]}), "not a tree of these"),

@@ -3,7 +3,6 @@
 import { forget } from "./api.js";
 import { button, byId, fill, h, icon } from "./dom.js";
 import { opened } from "./file-source.js";
-import { openFile } from "./picker.js";
 import { go, TOP } from "./state.js";
 
 const chooseFile = (kind) => button("Open a file", () => byId("upload").click(), "upload", kind);
@@ -55,9 +54,6 @@ export function failure(error, state) {
     "alert",
     title ?? (isUnread ? "That file can’t be read" : "That didn’t work"),
     error.message,
-    isUnread &&
-      error.message.includes("cp1252") &&
-      button("Read it as Windows-1252", () => openFile(entry.file, "cp1252")),
     isUnread && error.status ? chooseFile() : button("Try again", afresh({})),
     error.status === 404 && !hasOptions && chooseIndex(),
     hasOptions && [400, 404].includes(error.status) && button("Reset the options", afresh(plain)),

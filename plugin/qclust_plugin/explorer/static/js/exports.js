@@ -45,7 +45,9 @@ async function exported({ state, source, root, above }, format) {
     ids: hits.some((hit) => hit.id) ? hits.map((hit) => hit.id) : undefined,
     columns: source.columns,
   };
-  return format === "json" ? asJson(body) : (await send({ path: `_qclust/export?format=${format}`, body })).blob();
+  if (format === "json") return asJson(body);
+  Object.assign(body, source.appearance?.(hits.length));
+  return (await send({ path: `_qclust/export?format=${format}`, body })).blob();
 }
 
 const sampleNote = ({ sampled, count }) =>

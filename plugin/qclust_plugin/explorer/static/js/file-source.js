@@ -5,7 +5,7 @@ import { leaves } from "./documents.js";
 import { plant, wordsAbove } from "./nodes.js";
 import { optionsOf } from "./state.js";
 
-/** The files opened in this tab, by name: `{file, encoding}`, and `source` once it has been read. */
+/** The files opened in this tab, by name: `{file}`, and `source` once it has been read. */
 export const opened = new Map();
 
 export class FileSource {
@@ -13,13 +13,13 @@ export class FileSource {
 
   static async open(name, signal) {
     const entry = opened.get(name);
-    const params = new URLSearchParams({ name, ...(entry.encoding && { encoding: entry.encoding }) });
+    const params = new URLSearchParams({ name });
     entry.source ??= new FileSource(name, await call({ path: `_qclust/read?${params}`, body: entry.file }, signal));
     return entry.source;
   }
 
-  constructor(name, { docs, columns, ids, numbers, unit, notes }) {
-    Object.assign(this, { name, columns, notes });
+  constructor(name, { docs, columns, ids, numbers, unit, notes, layout, headings, blanks }) {
+    Object.assign(this, { name, columns, notes, layout, headings, blanks });
     this.rows = docs.map((doc, key) => ({ key, id: ids?.[key], place: ids?.[key] ?? `${unit} ${numbers[key]}`, doc }));
     this.fields = [...new Set(docs.flatMap((doc) => [...leaves(doc).keys()]))];
   }
@@ -55,6 +55,12 @@ export class FileSource {
 
   async documents(members) {
     return members.map((key) => this.rows[key]);
+  }
+
+  /** What makes an export of this many rows look like the file. Blank rows have a place only among all the others. */
+  appearance(count) {
+    const blanks = count === this.rows.length ? this.blanks : [];
+    return { separator: this.layout.separator, headings: this.headings, blanks };
   }
 
   /** The rows that hold every word. */

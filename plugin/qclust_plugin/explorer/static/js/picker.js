@@ -38,8 +38,8 @@ async function listIndices(signal) {
   indices = names.filter((name) => !name.startsWith(".")).sort();
 }
 
-export function openFile(file, encoding) {
-  opened.set(file.name, { file, encoding });
+function openFile(file) {
+  opened.set(file.name, { file });
   forget();
   go({ ...FRESH, file: file.name });
 }
