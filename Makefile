@@ -2,14 +2,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint node-packages kibana
+.PHONY: demo test test-fast lint node-packages kibana
 
-demo: .venv/with-demo
+demo: .venv/with-demo .venv/fresh
 	$(BIN)/qclust demo
 
 # Tests whose tools are missing are skipped and listed. With CI=true, a skip is a failure.
-test: .venv/with-test
+test: .venv/with-test .venv/fresh
 	$(BIN)/pytest $(if $(filter true,$(CI)),-p clients.no_skips)
+
+# The library alone, which needs no engine, browser or client.
+test-fast: .venv/with-test .venv/fresh
+	$(BIN)/pytest tests/library
 
 lint: .venv/with-lint
 	$(BIN)/ruff check .
@@ -22,6 +26,11 @@ node-packages:
 
 kibana:
 	$(PYTHON) plugin/kibana/build.py > plugin/kibana/dashboard.ndjson
+
+# Numba notices an edit only to a compiled function's own file, and not to what that uses. So any edit clears its cache.
+.venv/fresh: $(wildcard qclust/*.py qclust/*/*.py) | $(BIN)/pip
+	@find qclust -name '*.nb[ic]' -delete
+	@touch $@
 
 .venv/with-%: pyproject.toml | $(BIN)/pip
 	@echo "Installing qclust[$*] in .venv"

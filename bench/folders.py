@@ -12,7 +12,7 @@ from typing import Any
 
 import qclust
 from bench.data import read, tool
-from qclust.profiles import ancestry
+from qclust.profiles.folders import ancestry
 
 SEEDS = 3
 
@@ -52,10 +52,11 @@ def thinned(task: Any, seed: int, folders: int | None, each: int, *, sample: boo
     return task._replace(docs=[doc for doc, _ in rows], filed=[folder for _, folder in rows])
 
 
-def main(shared: str, first_seed: str = "0") -> None:
+def cases(shared: str) -> dict[str, Callable[[int], Any]]:
+    """For each case, what makes its task from a seed."""
     test = tool(shared, "folders")
     news, wikipedia = (partial(test.split, read(shared, f"folders/{name}")) for name in ("newsgroups", "wikipedia"))
-    cases: dict[str, Callable[[int], Any]] = {
+    return {
         "Newsgroups": news,
         "The same, nothing filed under science": partial(news, unfiled="science"),
         "The same, no unfiled sample": lambda seed: thinned(news(seed), seed, None, 10, sample=False),
@@ -66,9 +67,13 @@ def main(shared: str, first_seed: str = "0") -> None:
         "Wikipedia": wikipedia,
         "The same, nothing filed under Chemistry": partial(wikipedia, unfiled="Science/Chemistry"),
     }
+
+
+def main(shared: str, first_seed: str = "0") -> None:
+    test = tool(shared, "folders")
     print("| Case | SVM's F | `classify`'s F | Kept out | Kept out in the tree | Tree's F, no profile | Tree's F |")
     print("|---" * 7 + "|")
-    for name, make in cases.items():
+    for name, make in cases(shared).items():
         runs = [figures(test, make(int(first_seed) + run)) for run in range(SEEDS)]
         means = ["" if None in column else f"{mean(column):.3f}" for column in zip(*runs, strict=True)]
         print(f"| {name} | {' | '.join(means)} |", flush=True)

@@ -7,7 +7,11 @@ from typing import Any
 
 from bench.data import read
 
-PUBLIC = ["ambient", "semeval", "wikipedia", "headlines", "turkish", "chinese"]
+ENGLISH = ["ambient", "semeval", "wikipedia", "tickets", "papers", "reviews", "shop"]
+MARKED = [*ENGLISH, "turkish", "french", "german"]  # the sets whose labels are marked, and that Carrot2 was run on
+PUBLIC = [*MARKED, "chinese", "languages", "mixed", "headlines"]
+
+TUNING_SEED, UNTUNED_SEED = 1, 2  # of the drawn lists
 
 Query = dict[str, Any]
 
@@ -45,6 +49,10 @@ def long(shared: str) -> dict[str, list[Query]]:
         "6,000 posts": [as_query("", posts, 2_000, depth=3)],
         "10,000 snippets": [as_query("", rng.sample(paragraphs, 10_000), 250, depth=1) for _ in range(2)],
     }
+
+
+def hits(query: Query) -> list[dict[str, str]]:
+    return [{"title": doc["title"], "snippet": doc["snippet"]} for doc in query["docs"]]
 
 
 def by_language(shared: str) -> dict[str, list[dict[str, Any]]]:

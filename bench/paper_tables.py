@@ -13,17 +13,19 @@ from statistics import mean
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 import qclust
 from bench.data import read, tool
 from bench.folders import best_cluster_f
-from qclust.hierarchy.extraction import extract
-from qclust.hierarchy.space import Group
-from qclust.pipeline import measure
+from qclust.hierarchy.extraction import Group, Rule, extract, sigma_cut
 from qclust.profiles.folders import ancestry, with_ancestors
 from qclust.profiles.merging import deep_merge
-from qclust.profiles.naming import Examples, granularities, walk
+from qclust.profiles.naming import Examples, granularities
+from qclust.text.analysis import analyse
+from qclust.topics.features import vectorise
+from qclust.topics.linking import link
+from qclust.topics.reading import read_corpus
+from qclust.tree import walk
 
 UNKNOWN = {
     "(1) none": [],
@@ -33,8 +35,8 @@ UNKNOWN = {
 }
 GRANULARITIES = [1.5, 1.0, 0.5, 0.1, 0.03, 0.01]
 LABELLING_P = 0.03
-# The paper's minimum size, and no limit to the depth. Asking for many clusters links every document.
-OPTIONS = qclust.Options(min_cluster_size=10, max_depth=1_000, max_clusters=1_000)
+MIN_SIZE = 10  # the paper's
+OPTIONS = qclust.Options(max_clusters=1_000)  # asking for many clusters links every document
 
 
 def simple_merge(siblings: Sequence[Group], above: str | None = None) -> list[Group]:
@@ -51,19 +53,20 @@ def simple_merge(siblings: Sequence[Group], above: str | None = None) -> list[Gr
 class Experiment:
     def __init__(self, task: Any, truth: list[str]) -> None:
         profile = qclust.Profile.learn(task.docs, task.filed)
-        hints = profile.hints(task.docs)
-        self.space = measure(task.docs, OPTIONS, hints)
-        self.space.levels_must_help = False  # the paper keeps the levels that the library skips for a reader's sake
-        self.root = self.space.dendrogram()
-        hints = hints.take(self.space.first_rows)
-        homes = [home if filed else None for home, filed in zip(hints.homes, hints.filed, strict=True)]
-        self.examples = Examples(hints._replace(homes=homes, votes=hints.filed * 1.0), self.space.copies, OPTIONS)
-        self.unfiled, self.known, self.classes = ~hints.filed, profile.folders, with_ancestors(truth)
-        self.truth = ["" if homes[point] else truth[row] for point, row in enumerate(self.space.first_rows)]
+        guesses = profile.guess(task.docs)
+        corpus = read_corpus(task.docs, OPTIONS, guesses.keys())
+        rows, self.copies = corpus.points.first_rows(), corpus.points.copies
+        guesses = guesses.take(rows)
+        self.root = link(vectorise(analyse(corpus.texts, OPTIONS), OPTIONS, None, guesses.prior), OPTIONS).root
+        homes = [home if filed else None for home, filed in zip(guesses.homes, guesses.filed, strict=True)]
+        self.examples = Examples(guesses._replace(homes=homes, votes=guesses.filed * 1.0), self.copies, OPTIONS)
+        self.unfiled, self.known, self.classes = ~guesses.filed, profile.folders, with_ancestors(truth)
+        self.truth = ["" if homes[point] else truth[row] for point, row in enumerate(rows)]
 
     def trees(self, p: float) -> list[list[Group]]:
         """CE, SM and DM."""
-        named = self.examples.named(extract(self.space, self.root, replace(OPTIONS, granularity=p)))
+        rule = Rule(max_depth=1_000, max_clusters=None, min_size=MIN_SIZE, granularity=p)
+        named = self.examples.named(extract(sigma_cut(self.root, p), self.copies, rule))
         return [named, simple_merge(named), simple_merge(deep_merge(named, self.root))]
 
     def score(self, clusters: Iterable[np.ndarray], classes: Iterable[str]) -> float:

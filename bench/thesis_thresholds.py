@@ -13,7 +13,7 @@ import numpy as np
 
 from qclust import Options
 from qclust.evaluation.f_measure import number_classes, partition_f
-from qclust.records.space import RecordSpace
+from qclust.records.grouping import link_around, read_records
 from qclust.threshold import STEPS, Curve
 
 SAMPLES, SAMPLE_SIZE = 10, 50
@@ -40,9 +40,9 @@ class Linked:
 
     def __init__(self, rows: list[dict], metric: str) -> None:
         *fields, label = (name for name in rows[0] if name not in DROPPED)
-        self.space = RecordSpace(rows, Options.parse({"metric": metric, "linkage": "complete", "fields": fields}))
-        self.dendrogram = self.space.dendrogram()
-        self.leaves = np.argsort(self.dendrogram.points)[self.space.point_of]
+        self.metric = read_records(rows, Options.parse({"metric": metric, "linkage": "complete", "fields": fields}))
+        self.dendrogram = link_around(self.metric, np.arange(len(self.metric.records)))
+        self.leaves = np.argsort(self.dendrogram.points)[self.metric.points.of_row]
         self.classes = number_classes([row[label] for row in rows], len(rows))
 
     def outcome(self, threshold: float) -> tuple[float, int]:
@@ -52,12 +52,12 @@ class Linked:
         return partition_f(self.classes, cluster_of[self.leaves]), len(clusters)
 
     def plateau(self) -> np.ndarray:
-        low = 0 if self.space.copies.max() > 1 else self.dendrogram.heights.min()
+        low = 0 if self.metric.points.copies.max() > 1 else self.dendrogram.heights.min()
         high = self.dendrogram.heights.max()
-        steps = round(high - low) if self.space.options.metric == "hamming" else STEPS
+        steps = round(high - low) if self.metric.options.metric == "hamming" else STEPS
         thresholds = np.linspace(low, high, steps + 1)[1:-1]
         scores = np.array([self.outcome(threshold)[0] for threshold in thresholds])
-        return Curve(thresholds, scores, self.space.fields).plateau()
+        return Curve(thresholds, scores, self.metric.fields).plateau()
 
 
 def main(shared: str) -> None:

@@ -41,7 +41,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     ] = None
     min_cluster_size: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)] | None,
-        Meta(description="Fewest documents in a cluster; 2 unless given, or estimated by a profile."),
+        Meta(description="Fewest documents in a cluster; 2, or up to 4 for topics in a long list, unless given."),
     ] = None
     max_depth: Annotated[Annotated[int, Meta(ge=1, le=10)], Meta(description="Levels in the tree.")] = 3
     language: Annotated[Name | None, Meta(description="ISO 639-1 code; detected unless given.")] = None
@@ -99,6 +99,14 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     def boosts(self) -> dict[str, float]:
         """`fields` as paths and their boosts."""
         return dict(map(_split_boost, self.fields))
+
+    def decides_top_level(self) -> bool:
+        """Whether the caller has said how topics are to be cut or compared, so that all of them are shown."""
+        return self.threshold is not None or self.granularity is not None or self.vector_field is not None
+
+    def named_fields(self) -> list[str]:
+        """Every path that an option names."""
+        return list(dict.fromkeys(filter(None, [*self.boosts(), self.vector_field, self.label_field])))
 
 
 def _split_boost(field: str) -> tuple[str, float]:

@@ -1,26 +1,33 @@
-"""The one pipeline: documents → features → distances → dendrogram → extracted tree → known folders → labels."""
+"""From documents to a tree, one stage at a time."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from msgspec.structs import replace
+from itertools import product
+from typing import Any
 
 from qclust.documents import Document, as_documents, require_fields
 from qclust.hierarchy.extraction import extract
-from qclust.hierarchy.hints import Hints
-from qclust.hierarchy.space import Space
+from qclust.hierarchy.rows import as_tree
+from qclust.labels.naming import Labeller
 from qclust.options import Options
-from qclust.tree import Cluster, Tree
-
-if TYPE_CHECKING:
-    from qclust.profiles import Profile
+from qclust.profiles.classifier import Guesses
+from qclust.profiles.merging import fit_rule, under_folders
+from qclust.profiles.naming import Examples
+from qclust.profiles.profile import Profile, consult
+from qclust.records.grouping import link_records, read_records, record_rule, record_top_level
+from qclust.records.labels import label_records
+from qclust.text.analysis import analyse
+from qclust.topics.cut import top_level, topic_rule
+from qclust.topics.features import vectorise
+from qclust.topics.linking import link
+from qclust.topics.membership import by_typicality
+from qclust.topics.reading import label_texts, read_corpus
+from qclust.tree import Tree
 
 
 def cluster(
     docs: Iterable[str | Document | None],
     *,
-    profile: "Profile | None" = None,
+    profile: Profile | None = None,
     filed: Iterable[str | None] | None = None,
     **given: Any,
 ) -> Tree:
@@ -29,49 +36,40 @@ def cluster(
     With a `profile`, the tree follows its folders. `filed[i]` may say in which folder the user filed document i.
     The same documents give the same tree in any order. Raises `InputError` for options or documents that can't be used.
     """
-    options, documents, hints = Options.parse(given), as_documents(docs), None
-    if profile is not None or filed is not None:
-        from qclust.profiles import consult, extract_with_folders
-
-        options, hints = consult(profile, documents, filed, options)
-    space = measure(documents, options, hints)
-    root = space.dendrogram()
-    groups = extract_with_folders(space, root, hints, options) if hints else extract(space, root, options)
-    return _with_rows(space.describe(groups), space)
+    options, documents = Options.parse(given), as_documents(docs)
+    require_fields(documents, options.named_fields())
+    options, guesses = consult(profile, documents, filed, options)
+    return _topics(documents, options, guesses) if options.metric == "cosine" else _records(documents, options)
 
 
-def measure(documents: list[Document], options: Options, hints: Hints | None = None) -> Space:
-    """The documents as the chosen metric sees them."""
-    require_fields(documents, filter(None, [*options.boosts(), options.vector_field, options.label_field]))
-    # Each kind of metric has libraries of its own to load, which the other shouldn't wait for.
-    if options.metric == "cosine":
-        from qclust.topics.space import TopicSpace
-
-        return TopicSpace(documents, options, hints)
-    from qclust.records.space import RecordSpace
-
-    return RecordSpace(documents, options)
+def warm_up() -> None:
+    """Load the word tables and the compiled loops, compiling them if need be, so that no later call waits for that."""
+    names = "bass carp eel perch pike salmon trout tuna".split()  # noqa: SIM905
+    cluster([f"The {a} and the {b} swim past the {c}." for a, b, c in product(names, repeat=3)], query="swim")
 
 
-def _with_rows(clusters: list[Cluster], space: Space) -> Tree:
-    """Put each point's documents in its place."""
-    rows: list[list[int]] = [[] for _ in range(len(space.copies) + 1)]  # the last is for point -1
-    for row, point in enumerate(space.point_of.tolist()):
-        rows[point].append(row)
+def _topics(docs: list[Document], options: Options, guesses: Guesses | None) -> Tree:
+    corpus = read_corpus(docs, options, guesses.keys() if guesses else None)
+    copies = corpus.points.copies
+    examples = Examples(guesses.take(corpus.points.first_rows()), copies, options) if guesses else None
+    text = analyse(corpus.texts, options)
+    features = vectorise(text, options, corpus.stored, examples.prior if examples else None)
+    linked = link(features, options)
+    rule = fit_rule(topic_rule(options), examples, linked.root) if examples else topic_rule(options)
+    groups = extract(top_level(linked, features, copies, options), copies, rule)
+    if examples:
+        groups = under_folders(groups, examples, linked.root, rule)
+    wording = features
+    if options.label_field:
+        text = analyse(label_texts(docs, corpus.points, options.label_field, options.max_chars), options)
+        wording = vectorise(text, Options(), None, None)
+    groups = Labeller(text, wording, copies, rule, options).label(groups)
+    return as_tree(by_typicality(groups, features), corpus.points, corpus.fields)
 
-    def expand(siblings: list[Cluster]) -> list[Cluster]:
-        expanded = (
-            replace(
-                found,
-                members=[row for point in found.members for row in rows[point]],
-                likeness=[like for point, like in zip(found.members, found.likeness, strict=True) for _ in rows[point]],
-                children=expand(found.children),
-            )
-            for found in siblings
-        )
-        return sorted(expanded, key=lambda found: (-len(found.members), found.label))
 
-    clusters = expand(clusters)
-    placed = np.zeros(len(space.point_of), bool)
-    placed[[row for found in clusters for row in found.members]] = True
-    return Tree(clusters=clusters, other=np.flatnonzero(~placed).tolist(), fields=space.fields)
+def _records(docs: list[Document], options: Options) -> Tree:
+    metric = read_records(docs, options)
+    root = link_records(metric)
+    groups = extract(record_top_level(root, metric), metric.points.copies, record_rule(metric))
+    groups = label_records(groups, docs, metric)
+    return as_tree(groups, metric.points, metric.fields)

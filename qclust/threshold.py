@@ -1,19 +1,23 @@
 """Learning the threshold from a few labelled documents (Daniels, figure 4.2)."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
-from qclust.documents import Document, as_documents
+from qclust.documents import Document, as_documents, require_fields
 from qclust.errors import InputError
 from qclust.evaluation.f_measure import number_classes, partition_f
 from qclust.hierarchy.dendrogram import Dendrogram
-from qclust.hierarchy.space import Space
+from qclust.hierarchy.points import Points
 from qclust.options import Options
-from qclust.pipeline import measure
-from qclust.records.space import RecordSpace
+from qclust.records.grouping import link_around, read_records
+from qclust.text.analysis import analyse
+from qclust.topics.features import vectorise
+from qclust.topics.linking import link
+from qclust.topics.reading import read_corpus
 
 STEPS = 40
 
@@ -43,23 +47,22 @@ def learn_threshold(docs: Iterable[str | Document | None], labels: Iterable[Hash
 
 def threshold_curve(docs: Iterable[str | Document | None], labels: Iterable[Hashable | None], **given: Any) -> Curve:
     """F against the threshold, at even steps from the lowest merge to the highest. One dendrogram serves them all."""
-    options = Options.parse(given)
-    space = measure(as_documents(docs), options)
-    classes = number_classes(labels, len(space.point_of))
-    dendrogram = _dendrogram(space, np.setdiff1d(space.point_of[classes >= 0], [-1]))
-    leaf_of = np.full(len(space.copies) + 1, -1)  # the last is for point -1
+    options, documents = Options.parse(given), as_documents(docs)
+    classes = number_classes(labels, len(documents))
+    dendrogram, points, fields = _link(documents, options, lambda points: np.setdiff1d(points.of_row[classes >= 0], -1))
+    leaf_of = np.full(len(points.copies) + 1, -1)  # the last is for point -1
     leaf_of[dendrogram.points] = np.arange(len(dendrogram))
-    leaves = leaf_of[space.point_of]
+    leaves = leaf_of[points.of_row]
     scored = (classes >= 0) & (leaves >= 0)
     classes, leaves = classes[scored], leaves[scored]
     if len(set(classes.tolist())) == len(classes):
         raise InputError("No two documents share a label, blank ones aside. Label some that belong together.")
 
-    low = 0 if len(dendrogram) < 2 or space.copies.max() > 1 else dendrogram.heights.min()
+    low = 0 if len(dendrogram) < 2 or points.copies[dendrogram.points].max() > 1 else dendrogram.heights.min()
     high = dendrogram.heights.max(initial=0)
     thresholds = np.arange(low // 1, high + 1) if options.metric == "hamming" else _steps(low, high)
     cuts = (np.append(0, np.cumsum(dendrogram.heights > threshold)) for threshold in thresholds)
-    return Curve(thresholds, np.array([partition_f(classes, clusters[leaves]) for clusters in cuts]), space.fields)
+    return Curve(thresholds, np.array([partition_f(classes, clusters[leaves]) for clusters in cuts]), fields)
 
 
 def rows_to_label(docs: Iterable[str | Document | None], count: int, **given: Any) -> list[int]:
@@ -69,19 +72,31 @@ def rows_to_label(docs: Iterable[str | Document | None], count: int, **given: An
     """
     if count < 2:
         raise InputError(f"A sample of {count} can't hold a pair. Ask for at least 2 rows.")
-    space = measure(as_documents(docs), Options.parse(given))
-    total = len(space.copies)
-    dendrogram = _dendrogram(space, np.arange(0, total, total // (10 * count) + 1))
+
+    def spread(points: Points) -> np.ndarray:
+        return np.arange(0, len(points.copies), len(points.copies) // (10 * count) + 1)
+
+    dendrogram, points, _ = _link(as_documents(docs), Options.parse(given), spread)
     step = np.digitize(dendrogram.heights, np.linspace(0, dendrogram.heights.max(initial=0), STEPS))
     shuffled = np.random.default_rng(0).permutation(len(step))
     seams = chain.from_iterable(zip_longest(*(shuffled[step[shuffled] == each].tolist() for each in np.unique(step))))
     leaves = dict.fromkeys(leaf for seam in seams if seam is not None for leaf in (seam, seam + 1))
-    row_of = {point: row for row, point in enumerate(space.point_of.tolist())}
+    row_of = {point: row for row, point in enumerate(points.of_row.tolist())}
     return [row_of[dendrogram.points[leaf]] for leaf in sorted(list(leaves)[:count])]
 
 
-def _dendrogram(space: Space, points: np.ndarray) -> Dendrogram:
-    return space.dendrogram_around(points) if isinstance(space, RecordSpace) else space.dendrogram()
+def _link(
+    docs: list[Document], options: Options, focus: Callable[[Points], np.ndarray]
+) -> tuple[Dendrogram, Points, list[str]]:
+    """The dendrogram that `cluster` cuts at a threshold. Of very many records, it has those around the `focus`."""
+    require_fields(docs, options.named_fields())
+    if options.metric != "cosine":
+        metric = read_records(docs, options)
+        return link_around(metric, focus(metric.points)), metric.points, metric.fields
+    options = msgspec.structs.replace(options, threshold=0)  # every threshold gives the same dendrogram
+    corpus = read_corpus(docs, options)
+    features = vectorise(analyse(corpus.texts, options), options, corpus.stored, None)
+    return link(features, options).root, corpus.points, corpus.fields
 
 
 def _steps(low: float, high: float) -> np.ndarray:

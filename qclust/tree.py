@@ -1,13 +1,23 @@
 """What clustering returns. A row number is a document's position in the list that was clustered."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
 import msgspec
+
+Node = TypeVar("Node", bound=Any)
+
+
+def walk(siblings: Iterable[Node]) -> Iterator[Node]:
+    """These nodes and all their descendants, parents first. A node is anything that has `children`."""
+    for node in siblings:
+        yield node
+        yield from walk(node.children)
 
 
 class Cluster(msgspec.Struct, frozen=True, kw_only=True):
     label: str  # unique among its siblings
+    label_coverage: float = 1.0  # the share of the members that hold the label's words; low for a broad name
     terms: list[str]  # a few words that support the label
     members: list[int]  # row numbers, descendants' included, most typical first
     likeness: list[float]  # of each member to the first, from 0 to 1
@@ -16,9 +26,7 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True):
 
     def walk(self) -> Iterator["Cluster"]:
         """This cluster and its descendants, parents first."""
-        yield self
-        for child in self.children:
-            yield from child.walk()
+        return walk([self])
 
 
 class Tree(msgspec.Struct, frozen=True, kw_only=True):
@@ -28,8 +36,7 @@ class Tree(msgspec.Struct, frozen=True, kw_only=True):
 
     def walk(self) -> Iterator[Cluster]:
         """Every cluster, parents first."""
-        for cluster in self.clusters:
-            yield from cluster.walk()
+        return walk(self.clusters)
 
     def to_dict(self) -> dict[str, Any]:
         return msgspec.to_builtins(self)

@@ -4,6 +4,7 @@ Only this module loads the library's heavy parts. Run with no argument, it warms
 library's compiled code on disk.
 """
 
+import fcntl
 import gc
 import os
 import signal
@@ -11,7 +12,9 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, BinaryIO
+
+from numba.core import event
 
 import qclust
 import qclust.profiles.profile
@@ -24,9 +27,23 @@ GRACE_SECONDS = 5  # after its deadline, a job ends itself, in case the parent h
 GC_THRESHOLD = 20_000  # objects made between collections. A job makes many, and few of them are in cycles.
 
 
+class _OneCompilerAtATime(event.Listener):
+    """The first process that must compile takes a lock. The others wait for it, and then load what it has made."""
+
+    def __init__(self, shared_file: BinaryIO) -> None:
+        self._file = shared_file
+
+    def on_start(self, _: event.Event) -> None:
+        fcntl.flock(self._file, fcntl.LOCK_EX)
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
 def warm_up() -> None:
     """Load and compile all that the first search would otherwise wait for."""
-    qclust.cluster([f"{animal} live in the {place}" for animal in ("cats", "owls") for place in ("woods", "hills")])
+    with open(__file__, "rb") as file, event.install_listener("numba:compile", _OneCompilerAtATime(file)):
+        qclust.warm_up()
 
 
 def work(pipe: Connection) -> None:

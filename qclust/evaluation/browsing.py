@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from qclust.documents import Document, as_documents
-from qclust.records.columns import text_at
+from qclust.fields import text_at
 from qclust.records.folding import fold
 from qclust.tree import Cluster, Tree
 

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from qclust.compiled import compiled, inner
 from qclust.options import Linkage
 
 
@@ -23,19 +24,12 @@ class Dendrogram:
 
     @classmethod
     def link(cls, points: np.ndarray, distances: np.ndarray, method: Linkage) -> Self:
-        """Hierarchical agglomerative clustering of `points`, given SciPy's condensed distances between them."""
-        from scipy.cluster.hierarchy import linkage  # 30 MB that a process which only relays has no use for
-
-        n = len(points)
-        if n < 2:
+        """Hierarchical agglomerative clustering, given a square float64 matrix of distances, which it overwrites."""
+        if len(points) < 2:
             return cls(points, np.empty(0))
-        merges = linkage(distances, method)
-        sizes = [1] * n + merges[:, 3].astype(int).tolist()
-        starts, seams = [0] * (2 * n - 1), [0] * (n - 1)
-        for merge, (left, right) in reversed(list(enumerate(merges[:, :2].astype(int).tolist()))):
-            starts[left] = starts[n + merge]
-            starts[right] = seams[merge] = starts[left] + sizes[left]
-        return cls(points[np.argsort(starts[:n])], merges[np.argsort(seams), 2])
+        pairs, heights = _nearest_neighbour_chain(distances, method == "complete", method == "single")
+        order, heights = _draw(pairs, heights, heights.argsort(kind="stable"))
+        return cls(points[order], heights)
 
     @classmethod
     def join(cls, parts: Sequence[Self], height: float) -> Self:
@@ -48,16 +42,17 @@ class Dendrogram:
         edges = [0, *((self.heights > threshold).nonzero()[0] + 1).tolist(), len(self.points)]
         return [type(self)(self.points[a:b], self.heights[a : b - 1]) for a, b in pairwise(edges) if b - a >= smallest]
 
-    def attach(self, points: np.ndarray, anchors: np.ndarray) -> Self:
-        """With more leaves, each joined at no height to its anchor among the present ones."""
-        position = np.empty(self.points.max() + 1, np.intp)
-        position[self.points] = np.arange(len(self))
-        after = position[anchors]
-        return type(self)(np.insert(self.points, after + 1, points), np.insert(self.heights, after, 0))
+    def attach(self, anchors: np.ndarray, heights: np.ndarray) -> Self:
+        """This dendrogram of points 0 to n - 1, with point n + i joined to the earlier `anchors[i]` at `heights[i]`."""
+        count = len(self) + len(anchors)
+        pairs = np.column_stack([np.r_[self.points[:-1], anchors], np.r_[self.points[1:], len(self) : count]])
+        heights = np.r_[self.heights, heights]
+        return type(self)(*_draw(pairs, heights, heights.argsort(kind="stable")))
 
     def select(self, positions: np.ndarray) -> Self:
-        """The dendrogram of only the leaves at these ascending positions, of which there is at least one."""
-        return type(self)(self.points[positions], np.maximum.reduceat(self.heights[: positions[-1]], positions[:-1]))
+        """The dendrogram of only the leaves at these ascending positions."""
+        heights = np.maximum.reduceat(self.heights[: positions[-1]], positions[:-1]) if len(positions) else np.empty(0)
+        return type(self)(self.points[positions], heights)
 
     def ancestor(self, points: np.ndarray) -> Self:
         """The smallest subtree that holds these points."""
@@ -77,3 +72,66 @@ class Dendrogram:
                 starts[merge] = starts[unclosed[-1]] if heights[unclosed[-1]] == height else unclosed[-1] + 1
             unclosed.append(merge)
         return starts, ends
+
+
+@compiled
+def _nearest_neighbour_chain(distances: np.ndarray, complete: bool, single: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Each merge as a leaf from either side, and its height. Ties are broken as in SciPy (Müllner, 2011, section 3.2).
+
+    Follow nearest neighbours until two clusters are each other's nearest, merge those, and go on from the rest.
+    """
+    count = len(distances)
+    pairs, heights = np.empty((count - 1, 2), np.intp), np.empty(count - 1)
+    sizes, chain, length = np.ones(count), np.empty(count, np.intp), 0
+    barred = np.zeros(count)  # infinite for a cluster that has been merged into another
+    for merge in range(count - 1):
+        if length == 0:
+            chain[0], length = barred.argmin(), 1
+        while True:
+            last, height = chain[length - 1], np.inf
+            distances[last, last] = np.inf
+            for other in range(count):
+                height = min(height, distances[last, other] + barred[other])
+            if length > 1 and distances[last, chain[length - 2]] == height:
+                break
+            nearest = 0
+            while distances[last, nearest] + barred[nearest] != height:
+                nearest += 1
+            chain[length], length = nearest, length + 1
+        gone, kept, length = min(last, chain[length - 2]), max(last, chain[length - 2]), length - 2
+        pairs[merge, 0], pairs[merge, 1], heights[merge], barred[gone] = gone, kept, height, np.inf
+        for other in range(count):
+            if not barred[other]:
+                a, b = distances[gone, other], distances[kept, other]
+                mean = (sizes[gone] * a + sizes[kept] * b) / (sizes[gone] + sizes[kept])
+                distances[kept, other] = distances[other, kept] = (
+                    max(a, b) if complete else min(a, b) if single else mean
+                )
+        sizes[kept] += sizes[gone]
+    return pairs, heights
+
+
+@compiled
+def _draw(pairs: np.ndarray, heights: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The leaves from left to right, and the heights between them, after merging in this order."""
+    count = len(pairs) + 1
+    parent = np.arange(2 * count - 1)  # the leaves are nodes, and then each merge makes one
+    first, last = parent.copy(), parent.copy()  # each node's outermost leaves
+    following, gap = np.zeros(count, np.intp), np.zeros(count)  # each leaf's right-hand neighbour, and their height
+    for step, merge in enumerate(order):
+        a, b, node = _root(parent, pairs[merge, 0]), _root(parent, pairs[merge, 1]), count + step
+        left, right = min(a, b), max(a, b)
+        following[last[left]], gap[last[left]] = first[right], heights[merge]
+        parent[left], parent[right], first[node], last[node] = node, node, first[left], last[right]
+    leaves, between, leaf = np.empty(count, np.intp), np.empty(count), first[-1]
+    for place in range(count):
+        leaves[place], between[place], leaf = leaf, gap[leaf], following[leaf]
+    return leaves, between[:-1]
+
+
+@inner
+def _root(parent: np.ndarray, node: int) -> int:
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]  # halving the path keeps later searches short
+        node = parent[node]
+    return node

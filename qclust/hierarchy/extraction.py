@@ -1,59 +1,86 @@
 """Cluster extraction: from the hundreds of nodes of a dendrogram to the few worth showing (Bade et al., section 3)."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from qclust.hierarchy.dendrogram import Dendrogram
-from qclust.hierarchy.space import Group, Space
 from qclust.options import Options
 
 MIN_CLUSTER_SIZE = 2
 MIN_DEVIATION = 0.01  # of a node's top height; merges that differ by less can't be told apart
-MIN_SIZE_DIFFERENCE = 0.15  # of the parent's size; a larger child is nearly its parent
+SMALLEST_SPLIT = 6  # points; a reader takes in fewer at a glance
+NEARLY_ALL = 0.85  # a child with a larger share of its parent narrows nothing down
 
 
-def extract(space: Space, node: Dendrogram, options: Options, depth: int = 0) -> list[Group]:
-    """The groups directly inside `node`, each with its own."""
-    if depth == options.max_depth or len(node) < (2 if depth else 1):
-        return []
-    if not (parts := _parts(space, node, options, depth)):
-        return []
-    parts = _largest(space, parts, options, depth)
-    if depth and parts and len(parts[0]) == len(node):
-        return []
-    if depth and space.levels_must_help:
-        parts = _helpful(space, node, parts, options, depth)
-    return [Group(part.points, extract(space, part, options, depth + 1)) for part in parts]
+class Group(NamedTuple):
+    """A cluster of points, on its way to becoming a `Cluster` of documents."""
+
+    points: np.ndarray  # descendants' included
+    children: Sequence["Group"] = ()
+    folder: str | None = None
+    label: str = ""
+    coverage: float = 1  # the share of its documents that hold the label's words
+    terms: Sequence[str] = ()
+    likeness: np.ndarray = np.empty(0)  # of each point to the first, once they are in order of typicality
 
 
-def _helpful(space: Space, node: Dendrogram, parts: list[Dendrogram], options: Options, depth: int) -> list[Dendrogram]:
-    """A part that is nearly its parent gives way to its own parts, and an only child goes."""
-    while parts and len(parts[0]) > (1 - MIN_SIZE_DIFFERENCE) * len(node):
-        finer = _parts(space, parts[0], options, depth)
-        parts = _largest(space, finer + parts[1:], options, depth) if finer and len(finer[0]) < len(parts[0]) else []
-    return parts if len(parts) > 1 else []
+class Rule(NamedTuple):
+    """How clusters are split into children, and which are kept."""
+
+    max_depth: int
+    max_clusters: int | None  # at each level
+    min_size: int  # in documents
+    granularity: float | None  # children are cut by the σ rule with this p, or else at `height`
+    height: float = 0
+    levels_must_help: bool = False  # small clusters stay whole, and no child is nearly its parent
 
 
-def sigma_cut(node: Dendrogram, p: float, smallest: float = 1) -> list[Dendrogram]:
+def given_cut(root: Dendrogram, options: Options) -> list[Dendrogram] | None:
+    """The top level, if an option says where to cut it."""
+    if options.threshold is not None:
+        return root.cut(options.threshold)
+    return None if options.granularity is None else sigma_cut(root, options.granularity)
+
+
+def sigma_cut(node: Dendrogram, p: float) -> list[Dendrogram]:
     """The paper's rule, `sim_min + p·σ`, in distances: skip the merges within p deviations of the top one."""
     if len(node) < 2:
         return [node]
-    heights = node.heights.tolist()  # most nodes are too small for NumPy to pay
+    heights = node.heights.tolist()  # most nodes are so small that NumPy's calls would take longer
     top, mean = max(heights), sum(heights) / len(heights)
     deviation = math.dist(heights, [mean] * len(heights)) / math.sqrt(len(heights))
-    return node.cut(top - p * deviation, smallest) if deviation > MIN_DEVIATION * top else [node]
+    return node.cut(top - p * deviation) if deviation > MIN_DEVIATION * top else [node]
 
 
-def _parts(space: Space, node: Dendrogram, options: Options, depth: int) -> list[Dendrogram]:
-    if depth == 0 and options.threshold is not None:
-        return node.cut(options.threshold)
-    if options.granularity is not None:
-        return sigma_cut(node, options.granularity)
-    return space.split(node, depth)
+def extract(parts: list[Dendrogram], copies: np.ndarray, rule: Rule, depth: int = 1) -> list[Group]:
+    """The parts that are large enough as groups, largest first, each with its descendants."""
+    groups = []
+    for part in _largest(parts, copies, rule):
+        splits = depth < rule.max_depth and len(part) >= (SMALLEST_SPLIT if rule.levels_must_help else 2)
+        groups.append(
+            Group(part.points, extract(_split(part, copies, rule), copies, rule, depth + 1) if splits else ())
+        )
+    return groups
 
 
-def _largest(space: Space, parts: list[Dendrogram], options: Options, depth: int) -> list[Dendrogram]:
-    """The parts that are large enough, largest first, as many as are allowed."""
-    smallest = options.min_cluster_size or MIN_CLUSTER_SIZE
-    kept = [part for part in parts if len(part) >= smallest or space.copies[part.points].sum() >= smallest]
-    usual = None if depth == 0 and options.threshold is not None else space.max_clusters  # a threshold alone decides
-    return sorted(kept, key=len, reverse=True)[: options.max_clusters or usual]
+def _split(node: Dendrogram, copies: np.ndarray, rule: Rule) -> list[Dendrogram]:
+    parts = _parts(node, copies, rule)
+    if not rule.levels_must_help:
+        return parts
+    while parts and len(parts[0]) > NEARLY_ALL * len(node):  # it gives way to its own parts
+        finer = _parts(parts[0], copies, rule)
+        parts = _largest(finer + parts[1:], copies, rule) if finer else []
+    return parts
+
+
+def _parts(node: Dendrogram, copies: np.ndarray, rule: Rule) -> list[Dendrogram]:
+    parts = node.cut(rule.height) if rule.granularity is None else sigma_cut(node, rule.granularity)
+    return _largest(parts, copies, rule) if len(parts) > 1 else []
+
+
+def _largest(parts: list[Dendrogram], copies: np.ndarray, rule: Rule) -> list[Dendrogram]:
+    kept = [part for part in parts if len(part) >= rule.min_size or sum(copies[part.points].tolist()) >= rule.min_size]
+    return sorted(kept, key=len, reverse=True)[: rule.max_clusters]

@@ -1,7 +1,11 @@
-"""Personalization: learning a user's folders, and shaping trees by them (Bade, Hermkes and Nürnberger, 2007)."""
+"""Personalization: learning a user's folders, and shaping trees by them (Bade, Hermkes and Nürnberger, 2007).
 
-from qclust.profiles.folders import MAX_FOLDERS, ancestry, check_folder
-from qclust.profiles.merging import extract_with_folders
-from qclust.profiles.profile import MAX_UNFILED, Profile, consult
+folders, saved                    folder names, and the format that a profile is saved in
+features, learning, classifier    from filed documents to a model that guesses any document's folder
+profile                           the class that users hold
+naming, merging, folder_tree      from those guesses and a tree of topics to a tree of folders
+"""
 
-__all__ = ["MAX_FOLDERS", "MAX_UNFILED", "Profile", "ancestry", "check_folder", "consult", "extract_with_folders"]
+from qclust.profiles.folders import check_folder
+
+__all__ = ["check_folder"]

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, MIN_SIZE_DIFFERENCE
-from qclust.hierarchy.space import Group
+from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, NEARLY_ALL, Group
 from qclust.profiles.folders import ancestry, is_within
-from qclust.profiles.naming import Examples, walk
+from qclust.profiles.naming import Examples
+from qclust.tree import walk
 
-SCRAP = 0.25  # of a cluster; what folders leave of it is no topic if it's no more than this
+REMNANT = 0.25  # if folders take all but this share of a cluster, what they leave is no topic
 
 
 def folder_tree(named: Sequence[Group], examples: Examples, usual_limit: int) -> list[Group]:
@@ -75,7 +75,7 @@ class _Builder:
             points = group.points[here[group.points]]
             if (size := self._size(points)) < self.smallest:
                 continue
-            if len(points) <= SCRAP * len(group.points) or size > (1 - MIN_SIZE_DIFFERENCE) * whole:
+            if len(points) <= REMNANT * len(group.points) or size > NEARLY_ALL * whole:
                 # What is mostly elsewhere, or is nearly its parent, gives way to its children.
                 topics += self._topics(group.children, here, whole, depth)
             else:

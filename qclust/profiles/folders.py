@@ -2,11 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import accumulate
-
-import numpy as np
-from scipy.sparse import csr_array
 
 from qclust.documents import is_missing
 from qclust.errors import InputError
@@ -63,15 +60,6 @@ def ancestry(folder: str | None) -> list[str]:
 def with_ancestors(folders: Iterable[str | None]) -> list[str]:
     """These folders and all above them, sorted."""
     return sorted({above for folder in set(folders) for above in ancestry(folder)})
-
-
-def membership(homes: Sequence[str | None], folders: Sequence[str]) -> csr_array:
-    """(homes, folders) 1 where a home is the folder or lies below it."""
-    number = {folder: column for column, folder in enumerate(folders)}
-    columns = {home: [number[above] for above in ancestry(home) if above in number] for home in set(homes)}
-    cells = np.array([column for home in homes for column in columns[home]], np.intp)
-    bounds = np.cumsum([0, *(len(columns[home]) for home in homes)])
-    return csr_array((np.ones(len(cells), np.float32), cells, bounds), (len(homes), len(folders)))
 
 
 def is_within(folder: str | None, above: str | None) -> bool:

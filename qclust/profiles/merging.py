@@ -1,35 +1,33 @@
 """Cluster extraction that heeds a user's folders (Bade et al., section 3, "Using Supervision")."""
 
 from collections.abc import Sequence
-from copy import copy
 
 import numpy as np
-from msgspec.structs import replace
 
 from qclust.hierarchy.dendrogram import Dendrogram
-from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, extract
-from qclust.hierarchy.hints import Hints
-from qclust.hierarchy.space import Group, Space
-from qclust.options import Options
+from qclust.hierarchy.extraction import Group, Rule
 from qclust.profiles.folder_tree import folder_tree
 from qclust.profiles.folders import is_within
-from qclust.profiles.naming import Examples, granularities, walk
+from qclust.profiles.naming import Examples, granularities
+from qclust.tree import walk
 
 MIN_SIZE_SHARE = 0.005  # of the points. An estimate above this would hide the new topics beside the folders.
 
 
-def extract_with_folders(space: Space, root: Dendrogram, hints: Hints, options: Options) -> list[Group]:
-    """Extract clusters, name them after folders, and merge those of one folder."""
-    examples = Examples(hints.take(space.first_rows), space.copies, options)
-    nodes = examples.nodes(root)
-    # The largest p and minimum size that would lose no folder's node.
-    tuned = copy(space)
-    tuned.granularity = min([space.granularity, *granularities(nodes, root)])
-    size = max(MIN_CLUSTER_SIZE, min(int(MIN_SIZE_SHARE * len(root)), min(map(len, nodes.values()), default=0)))
-    groups = examples.named(extract(tuned, root, replace(options, min_cluster_size=options.min_cluster_size or size)))
-    if options.merge == "deep":
-        groups = deep_merge(groups, root)
-    return folder_tree(groups, examples, space.max_clusters or len(space.copies))
+def fit_rule(rule: Rule, examples: Examples, root: Dendrogram) -> Rule:
+    """The rule with the largest p and minimum size that would lose no folder's node, unless options give them."""
+    nodes, options = examples.nodes(root), examples.options
+    if rule.granularity and options.granularity is None:
+        rule = rule._replace(granularity=min([rule.granularity, *granularities(nodes, root)]))
+    smallest = min(int(MIN_SIZE_SHARE * len(root)), min(map(len, nodes.values()), default=0))
+    return rule if options.min_cluster_size else rule._replace(min_size=max(rule.min_size, smallest))
+
+
+def under_folders(groups: Sequence[Group], examples: Examples, root: Dendrogram, rule: Rule) -> list[Group]:
+    """Name the clusters after folders, and merge those of one folder."""
+    named = examples.named(groups)
+    merged = deep_merge(named, root) if examples.options.merge == "deep" else named
+    return folder_tree(merged, examples, rule.max_clusters or len(root))
 
 
 def deep_merge(siblings: Sequence[Group], root: Dendrogram, above: str | None = None) -> list[Group]:

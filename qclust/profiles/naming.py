@@ -1,24 +1,23 @@
 """Recognising a user's folders among clusters (Bade et al., section 4), and what that says of the dendrogram (3)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from qclust.hierarchy.dendrogram import Dendrogram
-from qclust.hierarchy.hints import Hints
-from qclust.hierarchy.space import Group
+from qclust.hierarchy.extraction import Group
 from qclust.options import Options
-from qclust.profiles.folders import is_within, membership, with_ancestors
+from qclust.profiles.classifier import Guesses, membership
+from qclust.profiles.folders import is_within, with_ancestors
 
 
 class Examples:
     """The points of known folder. Few filed documents are ever among the hits, so the guessed ones count too."""
 
-    def __init__(self, hints: Hints, copies: np.ndarray, options: Options) -> None:
-        self.homes, self.filed, self.copies, self.options = hints.homes, hints.filed, copies, options
-        self.folders = with_ancestors(hints.homes)
-        self.within = membership(hints.homes, self.folders).toarray() > 0  # (points, folders)
-        self.votes = hints.votes
+    def __init__(self, guesses: Guesses, copies: np.ndarray, options: Options) -> None:
+        self.homes, self.filed, self.votes, self.prior = guesses
+        self.copies, self.options, self.folders = copies, options, with_ancestors(self.homes)
+        self.within = membership(self.homes, self.folders) > 0  # (points, folders)
 
     def name(self, points: np.ndarray, above: str | None) -> str | None:
         """The deepest folder in `above` with enough precision and support among these points, or else `above`."""
@@ -65,10 +64,3 @@ def granularities(nodes: dict[str, Dendrogram], root: Dendrogram) -> list[float]
     """For each folder's node, the p that just cuts it out of its parent folder's."""
     pairs = [(node.heights, nodes.get(folder.rpartition("/")[0], root).heights) for folder, node in nodes.items()]
     return [float(drop / spread) for own, up in pairs if (drop := up.max() - own.max()) > 0 and (spread := up.std())]
-
-
-def walk(groups: Sequence[Group]) -> Iterator[Group]:
-    """Every group, parents first."""
-    for group in groups:
-        yield group
-        yield from walk(group.children)

@@ -5,56 +5,44 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Self, TypedDict
+from typing import Any, Self
 
 import msgspec
 import numpy as np
 
 from qclust.documents import Document, as_documents
-from qclust.errors import InputError
-from qclust.hierarchy.hints import Hints
-from qclust.options import Metric, Options
-from qclust.profiles.classifier import Classifier
-from qclust.profiles.folders import check_folders, membership, with_ancestors
+from qclust.errors import InputError, suggest
+from qclust.fields import Texts, prose_of
+from qclust.options import Options
+from qclust.profiles.classifier import Classifier, Guesses, membership
+from qclust.profiles.folders import check_folders, with_ancestors
 from qclust.profiles.learning import FEW
-from qclust.profiles.reading import READING_OPTIONS, Content, Texts, content, read, reading_options
-from qclust.text.vectors import unit
+from qclust.profiles.saved import FORMAT, MAX_UNFILED, SavedProfile, Threshold
+from qclust.text.embeddings import unit
+from qclust.text.languages import language_number
 
-FORMAT = 1
-MAX_UNFILED = 2_000
+READING_OPTIONS = ("fields", "max_chars", "language", "stop_words")
 FILED_VOTES = 4  # against one for a guess
-LEAST_TRUST = 0.4
-FOLDER_SHARE = 0.1  # of the cosine, between documents that are sure of their folders
-
-
-class Threshold(TypedDict):
-    metric: Metric
-    threshold: Annotated[float, msgspec.Meta(ge=0, le=1e300)]
+FEWEST_VOTES = 0.35  # for a guess of "no folder"
+PRIOR_SHARE = 0.06  # of the cosine, between documents that are sure of their folders
 
 
 class _Version(msgspec.Struct):
     qclust_profile: int
 
 
-class _Stored(_Version):
-    options: dict[str, Any]
-    threshold: Threshold | None
-    docs: list[Texts]
-    folders: list[str | None]
-
-
 class Profile:
     """What one user's filings teach. Make one with `learn` or `load`; it never changes, and threads may share it."""
 
-    def __init__(self, stored: _Stored) -> None:
-        self._stored = stored
-        self._options = reading_options(stored.options)
+    def __init__(self, saved: SavedProfile) -> None:
+        self._saved = saved
+        self._options = _reading_options(saved.options)
         self._filed = {
-            content(texts): folder for texts, folder in zip(stored.docs, stored.folders, strict=True) if folder
+            _content(texts): folder for texts, folder in zip(saved.docs, saved.folders, strict=True) if folder
         }
-        self.threshold = stored.threshold
-        self.folders = with_ancestors(stored.folders)
-        self._classifier = Classifier(stored.docs, stored.folders, self._options) if self._filed else None
+        self.threshold: dict[str, Any] | None = msgspec.to_builtins(saved.threshold)
+        self.folders = with_ancestors(saved.folders)
+        self._classifier = Classifier(saved.docs, saved.folders, self._options) if self._filed else None
 
     @classmethod
     def learn(
@@ -71,63 +59,68 @@ class Profile:
         The options are `fields`, `max_chars`, `language` and `stop_words`. `threshold` is one to keep for
         `cluster`, as `{"metric": "qgram", "threshold": 0.4}`. Of one text filed twice, the later filing counts.
         """
-        options, documents = reading_options(given), as_documents(docs)
+        options, documents = _reading_options(given), as_documents(docs)
         fields = options.boosts()
-        rows: dict[Content, tuple[Texts, str | None]] = {}
+        rows: dict[tuple[str, ...], tuple[Texts, str | None]] = {}
         for doc, folder in zip(documents, check_folders(folders, len(documents)), strict=True):
-            if (texts := read(doc, fields, options.max_chars)) and (folder or content(texts) not in rows):
-                rows[content(texts)] = texts, folder
+            if (texts := prose_of(doc, fields, options.max_chars)) and (folder or _content(texts) not in rows):
+                rows[_content(texts)] = texts, folder
         # A checksum's order is a fair draw that the order of the documents can't change.
         ordered = [rows[key] for key in sorted(rows, key=lambda key: (zlib.crc32(ascii(key).encode()), key))]
         kept = [row for row in ordered if row[1]] + [row for row in ordered if not row[1]][:MAX_UNFILED]
         settings = {name: getattr(options, name) for name in READING_OPTIONS}
-        return cls(_Stored(FORMAT, settings, _checked(threshold), [row[0] for row in kept], [row[1] for row in kept]))
+        return cls(
+            SavedProfile(
+                qclust_profile=FORMAT,
+                options=settings,
+                threshold=_checked(threshold),
+                docs=[row[0] for row in kept],
+                folders=[row[1] for row in kept],
+            )
+        )
 
     @staticmethod
     def read(doc: str | Document | None, **given: Any) -> Texts:
         """The text that a filing keeps, by field. Learning from it is the same as learning from the document."""
-        options = reading_options(given)
-        return read(as_documents([doc])[0], options.boosts(), options.max_chars)
+        options = _reading_options(given)
+        return prose_of(as_documents([doc])[0], options.boosts(), options.max_chars)
 
     def classify(self, docs: Iterable[str | Document | None]) -> list[str | None]:
         """Each document's folder: a parent if that is all that's clear, and None if it belongs in none."""
-        return self.hints(as_documents(docs)).homes
+        return self.guess(as_documents(docs)).homes
 
-    def hints(self, docs: Sequence[Document], filed: Sequence[str | None] | None = None) -> Hints:
+    def guess(self, docs: Sequence[Document], filed: Sequence[str | None] | None = None) -> Guesses:
         """What the pipeline needs to know. `filed` is the caller's word on each document, which comes first."""
         fields = self._options.boosts()
-        texts = [read(doc, fields, self._options.max_chars) for doc in docs]
-        known = [
-            told or self._filed.get(content(each)) for told, each in zip(filed or repeat(None), texts, strict=False)
-        ]
-        is_filed = np.array([folder is not None for folder in known], bool)
-        if self._classifier is None:
-            return Hints(
-                known, is_filed, np.where(is_filed, np.float32(FILED_VOTES), 1), np.zeros((len(docs), 0), np.float32)
-            )
-        chances = self._classifier.chances(texts)
-        homes = [folder or guess for folder, guess in zip(known, self._classifier.decide(chances), strict=True)]
-        chances[is_filed] = membership([folder for folder in known if folder], self.folders).toarray()
-        leaning = unit(chances) * np.sqrt(FOLDER_SHARE * chances.max(axis=1, keepdims=True))
+        texts = [prose_of(doc, fields, self._options.max_chars) for doc in docs]
+        told = zip(filed or repeat(None), texts, strict=False)
+        homes = known = [folder or self._filed.get(_content(each)) for folder, each in told]
+        is_filed, probabilities = np.array(known, bool), np.zeros((len(docs), 0), np.float32)
+        if self._classifier:
+            probabilities = self._classifier.probabilities(texts)
+            homes = [
+                folder or guess for folder, guess in zip(known, self._classifier.decide(probabilities), strict=True)
+            ]
+            probabilities[is_filed] = membership(list(filter(None, known)), self.folders)
+        prior = unit(probabilities) * np.sqrt(PRIOR_SHARE * probabilities.max(axis=1, keepdims=True, initial=0))
         # With few filings the classifier misses many members, so its "no folder" counts for less.
-        trust = max(LEAST_TRUST, len(self._filed) / (len(self._filed) + FEW))
+        trust = max(FEWEST_VOTES, len(self._filed) / (len(self._filed) + FEW))
         votes = np.select([is_filed, np.array(homes, bool)], [FILED_VOTES, 1], trust)
-        return Hints(homes, is_filed, votes.astype(np.float32), leaning)
+        return Guesses(homes, is_filed, votes.astype(np.float32), prior)
 
     def to_bytes(self) -> bytes:
-        """JSON that holds the filings and no model, so that every later release can open it."""
-        return msgspec.json.encode(self._stored)
+        return msgspec.json.encode(self._saved)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
             if (version := msgspec.json.decode(data, type=_Version).qclust_profile) != FORMAT:
                 raise InputError(f"This profile has format {version}, and this release reads {FORMAT}. Upgrade qclust.")
-            stored = msgspec.json.decode(data, type=_Stored)
+            saved = msgspec.json.decode(data, type=SavedProfile)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise InputError(f"This is not a saved profile: {error}. Give what Profile.save wrote.") from None
-        reading_options(stored.options)  # a stray name would clash with an argument
-        return cls.learn(stored.docs, stored.folders, threshold=stored.threshold, **stored.options)
+        _reading_options(saved.options)  # a stray name would clash with an argument
+        return cls.learn(saved.docs, saved.folders, threshold=msgspec.to_builtins(saved.threshold), **saved.options)
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_bytes(self.to_bytes())
@@ -139,8 +132,10 @@ class Profile:
 
 def consult(
     profile: object, docs: Sequence[Document], filed: Iterable[str | None] | None, options: Options
-) -> tuple[Options, Hints | None]:
-    """The options with the profile's threshold, and its hints, unless it has nothing to say of these documents."""
+) -> tuple[Options, Guesses | None]:
+    """The options with the profile's threshold, and its guesses, unless it has nothing to say of these documents."""
+    if profile is None and filed is None:
+        return options, None
     if profile is None:
         raise InputError("Option [filed] needs a [profile]. Give one, or remove [filed].")
     if not isinstance(profile, Profile):
@@ -151,8 +146,22 @@ def consult(
     if options.threshold is None and profile.threshold and profile.threshold["metric"] == options.metric:
         options = msgspec.structs.replace(options, threshold=profile.threshold["threshold"])
     # Folders hold topics. Duplicates are duplicates wherever they are filed.
-    hints = profile.hints(docs, told) if options.metric == "cosine" else None
-    return options, hints if hints and any(hints.homes) else None
+    guesses = profile.guess(docs, told) if options.metric == "cosine" else None
+    return options, guesses if guesses and any(guesses.homes) else None
+
+
+def _reading_options(given: Mapping[str, Any]) -> Options:
+    for name in given.keys() - set(READING_OPTIONS):
+        raise InputError(f"A profile has no option [{name}]. {suggest(name, READING_OPTIONS, 'options')}")
+    options = Options.parse(given)
+    if options.language:
+        language_number(options.language)
+    return options
+
+
+def _content(texts: Texts) -> tuple[str, ...]:
+    """What a filed document is recognised by, whatever its fields are called."""
+    return tuple(sorted(texts.values()))
 
 
 def _checked(threshold: Mapping[str, Any] | None) -> Threshold | None:

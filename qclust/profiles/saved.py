@@ -7,6 +7,7 @@ import msgspec
 from qclust.options import Metric
 
 FORMAT = 1
+MAX_UNFILED = 2_000
 
 
 class Threshold(msgspec.Struct, frozen=True):

@@ -3,35 +3,49 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain, count
 
-import numpy as np
-
-from qclust.options import Options
-from qclust.records.columns import Columns
+from qclust.documents import Document
+from qclust.fields import text_at
+from qclust.hierarchy.extraction import Group
+from qclust.records.linking import by_typicality
+from qclust.records.metric import Metric
 
 MAX_LABEL = 160  # characters
 MAX_TERMS = 5
 MEMBERS_READ = 5  # the most typical ones, for terms
 RECORDS_READ = 200  # a spread of the list, to tell which words are common
 
-_NAMING_FIELD = re.compile(r"(?:^|[._ ])(?:title|name|surname|subject|message|msg)$", re.I)
 _TERM = re.compile(r"[^\W\d_]{3,}")
 
 
-class Labeller:
-    def __init__(self, columns: Columns, names: list[str] | None, point_of: np.ndarray, options: Options) -> None:
-        """`names` holds each document's `label_field`, if there is one."""
-        self.names, self.options = names, options
-        self.columns = {path: columns[path] for path in (columns if options.fields else names_first(columns))}
-        self.rows: dict[int, list[int]] = {}
-        for row, point in enumerate(point_of.tolist()):
-            self.rows.setdefault(point, []).append(row)
-        points = int(point_of.max(initial=-1)) + 1
-        self.common = self._count_words(range(0, points, points // RECORDS_READ + 1))
-        self.ignored = _words(" ".join([options.query, *options.stop_words]))
+def label_records(groups: Sequence[Group], docs: Sequence[Document], metric: Metric) -> list[Group]:
+    """The groups with their labels, and with their points in order of typicality."""
+    return _Labeller(docs, metric).labelled(groups)
+
+
+class _Labeller:
+    def __init__(self, docs: Sequence[Document], metric: Metric) -> None:
+        self.metric, self.options, self.rows = metric, metric.options, metric.points.rows()
+        self.names = [text_at(doc, path) for doc in docs] if (path := self.options.label_field) else None
+        self.columns = {path: metric.columns[path] for path in metric.fields}
+        self.common = self._count_words(range(0, len(self.rows), len(self.rows) // RECORDS_READ + 1))
+        self.ignored = _words(" ".join([self.options.query, *self.options.stop_words]))
+
+    def labelled(self, siblings: Sequence[Group]) -> list[Group]:
+        groups, taken = [], set[str]()
+        for group, (points, distances) in zip(
+            siblings, by_typicality(self.metric, [group.points for group in siblings]), strict=True
+        ):
+            members = points.tolist()
+            terms = self.terms(members)
+            taken.add(label := self.label(members, terms, taken))
+            likeness = self.metric.likeness(distances.astype(float)).clip(0, 1).round(4)
+            coverage = self._coverage(label, members)
+            groups.append(Group(points, self.labelled(group.children), None, label, coverage, terms, likeness))
+        return groups
 
     def terms(self, members: list[int]) -> list[str]:
         """The words that typical members share and other records lack."""
@@ -45,6 +59,14 @@ class Labeller:
         label = next(filter(self._is_allowed, map(_shortened, candidates)), "Group")
         marks = chain((term for term in terms if term not in label.lower()), count(2))
         return next(found for found in chain([label], (f"{label} ({mark})" for mark in marks)) if found not in taken)
+
+    def _coverage(self, label: str, members: list[int]) -> float:
+        """The share of the records that hold the label's words, in the fields compared or in `label_field`."""
+        words = _words(re.sub(r"\w*…", "", label))
+        texts = [
+            self.names[row] if self.names else self._spelling(row) for point in members for row in self.rows[point]
+        ]
+        return sum(count for text, count in Counter(texts).items() if words <= _words(text)) / len(texts)
 
     def _names(self, members: list[int]) -> Iterator[str]:
         """The values of `label_field`, commonest first, and the more typical member's first among equals."""
@@ -67,11 +89,6 @@ class Labeller:
 
     def _is_allowed(self, label: str) -> bool:
         return bool(label) and not any(fnmatchcase(label.lower(), glob.lower()) for glob in self.options.blocked_labels)
-
-
-def names_first(paths: Iterable[str]) -> list[str]:
-    """An order to read fields in that doesn't depend on the order of keys."""
-    return sorted(paths, key=lambda path: (not _NAMING_FIELD.search(path), path))
 
 
 def _words(text: str) -> set[str]:

@@ -10,7 +10,6 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import squareform
 
 from qclust.hierarchy.dendrogram import Dendrogram
 from qclust.records.metric import Metric, tiles
@@ -81,7 +80,9 @@ def _matrices(metric: Metric, sets: Sequence[np.ndarray]) -> Iterator[np.ndarray
 
 
 def _link_fully(metric: Metric, points: np.ndarray, distances: np.ndarray) -> Dendrogram:
-    return Dendrogram.link(points, squareform(distances, checks=False), metric.options.linkage)
+    # Rounding may have left the matrix a little lopsided, and linking needs it symmetric.
+    upper = np.triu(distances, 1).astype(float)
+    return Dendrogram.link(points, upper + upper.T, metric.options.linkage)
 
 
 def _link_each(metric: Metric, sets: Sequence[np.ndarray]) -> list[Dendrogram]:

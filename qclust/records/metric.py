@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from qclust.hierarchy.space import distinct
+from qclust.fields import Columns, names_first, without_bookkeeping
+from qclust.hierarchy.points import distinct
 from qclust.options import Options
-from qclust.records.columns import Columns, without_bookkeeping
 
 TILE = 2_048  # points compared at a time, each way
 
@@ -21,10 +21,11 @@ class Metric(ABC):
     def __init__(self, columns: Columns, count: int, options: Options) -> None:
         self.options = options
         self.columns = columns if options.fields else self.choose(columns)
+        self.fields = list(self.columns) if options.fields else names_first(self.columns)
         self.boosts = list((options.boosts() or dict.fromkeys(self.columns, 1.0)).values())
         read = [self.read(path, values) for path, values in self.columns.items()]
         records = [record if any(record) else None for record in zip(*read, strict=True)]
-        self.records, self.point_of = distinct(records or [None] * count)
+        self.records, self.points = distinct(records or [None] * count)
         if self.records:
             self.prepare()
 

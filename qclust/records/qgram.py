@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from qclust.hierarchy.space import distinct
+from qclust.hierarchy.points import distinct
 from qclust.records.folding import fold, mask_digits, mask_slots
 from qclust.records.grams import Products, gram_matrix
 from qclust.records.metric import Metric, tiles
@@ -42,8 +42,8 @@ _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _OWN_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-class Witness(NamedTuple):
-    """A field on which copies agree, so that two values in it speak for two entities."""
+class Identifier(NamedTuple):
+    """A field on which copies agree, so that two records that differ in it are likely two entities."""
 
     values: np.ndarray  # (points,) a number for each value; NaN where it's missing or may be a typing error
     penalty: float
@@ -79,14 +79,14 @@ class QGram(Metric):
         filled = np.mean([len(record) - record.count("") for record in self.records])
         limit = MAX_PENALTY * min(1, FEW_FIELDS / filled)
         fields = zip(*self.records, strict=True) if len(self.columns) > 1 else ()
-        witnesses = filter(None, (_witness(values, pairs, limit) for values in fields))
-        self.witnesses = sorted(witnesses, key=lambda witness: witness.penalty)
+        identifiers = filter(None, (_identifier(values, pairs, limit) for values in fields))
+        self.identifiers = sorted(identifiers, key=lambda identifier: identifier.penalty)
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         similarity = self.products.between(rows, columns)
-        if self.witnesses:
+        if self.identifiers:
             kept = np.ones_like(similarity)
-            for values, penalty in self.witnesses:  # the gravest comes last, and alone counts
+            for values, penalty in self.identifiers:  # the gravest comes last, and alone counts
                 left, right = values[rows, None], values[columns]
                 np.putmask(kept, (left < right) | (left > right), 1 - penalty)
             similarity *= kept
@@ -146,8 +146,8 @@ def _only_share_a_template(records: list[tuple[str, ...]]) -> np.ndarray:
     return original & (original.sum() >= max(MIN_CROWD, OWN_SHARE * len(records)))
 
 
-def _witness(values: tuple[str, ...], pairs: np.ndarray, limit: float) -> Witness | None:
-    known, numbers = distinct([value.replace(" ", "") or None for value in values])
+def _identifier(values: tuple[str, ...], pairs: np.ndarray, limit: float) -> Identifier | None:
+    known, (numbers, _) = distinct([value.replace(" ", "") or None for value in values])
     if len(known) < 2:
         return None
     left, right = numbers[pairs][:, (numbers[pairs] >= 0).all(axis=0)]
@@ -157,4 +157,4 @@ def _witness(values: tuple[str, ...], pairs: np.ndarray, limit: float) -> Witnes
         return None
     # Another number is another thing, but other words are believed only when a second record has them too.
     believed = (np.bincount(numbers[numbers >= 0]) > 1) | [value.isdigit() for value in known]
-    return Witness(np.where((numbers >= 0) & believed[numbers], numbers, np.nan).astype(np.float32), limit * trust)
+    return Identifier(np.where((numbers >= 0) & believed[numbers], numbers, np.nan).astype(np.float32), limit * trust)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qclust.errors import InputError
-from qclust.records.columns import Columns
+from qclust.fields import Columns
 from qclust.records.folding import mask_digits
 from qclust.records.grams import Products, gram_matrix
 from qclust.records.metric import Metric

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from qclust.errors import InputError
-from qclust.hierarchy.space import distinct
-from qclust.records.columns import Columns
+from qclust.fields import Columns
+from qclust.hierarchy.points import distinct
 from qclust.records.folding import mask_digits
 from qclust.records.metric import Metric
 
@@ -51,7 +51,7 @@ class Hamming(Metric):
 
     def prepare(self) -> None:
         self.threshold = sum(self.boosts) / 3
-        self.codes = [distinct(values)[1].astype(np.int32) for values in zip(*self.records, strict=True)]
+        self.codes = [distinct(values)[1].of_row.astype(np.int32) for values in zip(*self.records, strict=True)]
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         distances = np.zeros((len(rows), len(columns)))

@@ -1,1 +1,13 @@
-"""Text as arrays of words: reading, tokens, languages, stems and word vectors."""
+"""From text to vectors, for topics and profiles alike.
+
+markup       plain text out of HTML
+tokens       where the words are
+languages    stop words, stems, and which language a document is in
+grammar      parts of speech, from packaged lexicons
+embeddings   word vectors
+words        all that is known about a word, remembered between calls
+analysis     the analyser, which puts these together for a list of documents
+vectors      the vectoriser: token weights, tf-idf and document embeddings
+boilerplate  the passages that a site repeats on every page
+subjects     broad subjects, from WordNet
+"""

@@ -1,164 +1,121 @@
-"""From the texts of some documents to parallel arrays that say what each token is and how much it counts."""
+"""The analyser: from documents' texts to parallel arrays that say what each token is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from qclust.compiled import compiled
 from qclust.options import Options
-from qclust.text import languages, lexicon
-from qclust.text.boilerplate import boilerplate
-from qclust.text.lexicon import CAPITAL, CODE, LETTER, NUMBER, UPPER, WEB, Lexicon
-from qclust.text.tokens import Tokens, tokenize
+from qclust.text import grammar, languages, words
+from qclust.text.hashing import among, factorize, hash_words, mix, places_in
+from qclust.text.tokens import APOSTROPHE, SEAM, SPACE, Tokens, tokenize
+from qclust.text.words import CONTENT, MARK, PIECE, STOP, SYLLABLE, WEAK
 
-# A token's role.
-CONTENT = 0
-WEAK = 1  # on a stop list, but with a meaning: "system", "world"
-QUERY = 2
-MARK = 3  # a number or a single letter, which means something only in a name
-STOP = 4
-BARRED = 5  # one of the caller's `stop_words`
-
-ROLE_WEIGHTS = np.array([1, 0.5, 0, 0, 0, 0], np.float32)
-NOISE_WEIGHT = 0.1  # of web words and identifiers
-BOILERPLATE_WEIGHT = 0.2
-HALF_WEIGHT_AT = 60  # words into a field, since texts say first what they are about
-
-# Vector lengths above which an English stop word has a meaning, as "New" has in a name and "system" anywhere.
-MEANINGFUL_IN_NAME, MEANINGFUL = 8.2, 9.4
-FULL_MEANING = 20
+# Two more kinds of token, beside the kinds of word.
+QUERY = STOP + 1  # one of the search's own words
+BARRED = STOP + 2  # one of the caller's `stop_words`
 
 
-@dataclass(frozen=True)
-class Analysis:
-    tokens: Tokens
+class Analysis(NamedTuple):
+    tokens: Tokens  # with one text for each field of each document
+    bounds: np.ndarray  # (documents + 1,) the first token of each document
     languages: np.ndarray  # (documents,)
+    words: np.ndarray  # a WORD for each distinct spelling in each language
+    query_hashes: np.ndarray  # of the search's terms
+    term_hashes: np.ndarray  # (terms,) words with one stem are one term
     # One entry for each token:
-    document: np.ndarray
-    term: np.ndarray  # words with one stem are one term; terms are numbered as they first appear
-    role: np.ndarray
-    shape: np.ndarray  # the lexicon's bits
-    weight: np.ndarray  # how much it says about its document
-    boilerplate: np.ndarray
-    # One entry for each term:
-    first: np.ndarray  # its first token
-    pieces: np.ndarray  # of that token's vector
-    meaning: np.ndarray  # from 0 to 1, how much it says in any text; English only, else 1
+    word: np.ndarray  # its place in `words`
+    kind: np.ndarray
+    tag: np.ndarray  # its part of speech
+    term: np.ndarray
+    # A second term, or -1: the noun in a compound, or the pair that it forms with the token before ("Windows 11").
+    second_term: np.ndarray
 
-    @cached_property
+    @property
     def english(self) -> float:
         """The share of the documents that are in the language of the word vectors."""
         return np.count_nonzero(self.languages == languages.ENGLISH) / max(len(self.languages), 1)
 
-    def bags(self) -> csr_array:
-        """(documents, terms) each term's weight in each document, with repeats damped."""
-        counted = self.weight.nonzero()[0]
-        return bags_of(
-            self.document[counted], self.term[counted], self.weight[counted], (len(self.languages), len(self.first))
-        )
+    def terms_in(self, phrase: str) -> list[int]:
+        """The terms of another text's words in the list's main language, or none unless the list has them all."""
+        places = places_in(self.term_hashes, _term_hashes([phrase], {int(np.bincount(self.languages).argmax())}))
+        return places.tolist() if (places < len(self.term_hashes)).all() else []
 
 
-def bags_of(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: tuple[int, int]) -> csr_array:
-    """log(1 + the sum of the weights) in each cell. `rows` is ascending."""
-    bags = csr_array((weights, columns, rows.searchsorted(np.arange(shape[0] + 1))), shape=shape)
-    bags.sum_duplicates()
-    np.log1p(bags.data, out=bags.data)
-    return bags
+def analyse(docs: Sequence[Sequence[str]], options: Options, usual_language: int | None = None) -> Analysis:
+    """Read documents, each given as the texts of its fields. With a usual language, no document affects another."""
+    tokens = tokenize(list(chain.from_iterable(docs)))
+    bounds = tokens.bounds[np.array([0, *map(len, docs)]).cumsum()]
+    word, firsts = factorize(tokens.hashes)
+    # Words are first read in one language, which is enough to tell each document's own.
+    first = languages.language_number(options.language) if options.language else usual_language or languages.ENGLISH
+    known, spoken = words.look_up(tokens, firsts, np.full(len(firsts), first)), np.full(len(docs), first)
+    if not options.language:
+        spoken = languages.detect(known, word, bounds, usual_language)
+    if (present := set(spoken.tolist())) - {first}:
+        # One spelling is another word in another language: "die" is a stop word only in German.
+        language = spoken.repeat(np.diff(bounds))
+        word, firsts = factorize(tokens.hashes + language)
+        known = words.look_up(tokens, firsts, language[firsts])
+
+    present = present if usual_language is None else {usual_language}
+    kinds, query = known["kind"].copy(), np.empty(0, np.int64)
+    if options.query:
+        query = _term_hashes([options.query], present)
+        kinds[among(known["term"], query) & (kinds < MARK)] = QUERY
+    if options.stop_words:
+        kinds[among(known["term"], _term_hashes(options.stop_words, present))] = BARRED
+    kind, tag = _kinds_in_context(word, kinds, known, tokens.gaps)
+    tag = grammar.in_context(tag, known["capital"].take(word), tokens.gaps, bounds, spoken)
+    return Analysis(tokens, bounds, spoken, known, query, *_terms(word, kind, tag, known, tokens.gaps))
 
 
-class Words(NamedTuple):
-    """What the lexicon knows of some documents' tokens. The arrays that `Analysis` also has mean the same here."""
-
-    languages: np.ndarray
-    document: np.ndarray
-    term: np.ndarray
-    role: np.ndarray
-    facts: np.ndarray  # (tokens,)
-    numbers: np.ndarray  # (tokens,) in `known`
-    first: np.ndarray
-    stems: np.ndarray  # (terms,) numbers in `known`
-    known: Lexicon  # it only grows, so these numbers stay good without the lock
+def _term_hashes(texts: Sequence[str], present: set[int]) -> np.ndarray:
+    """The distinct terms of these texts, in all the languages present."""
+    tokens = tokenize(list(texts))
+    spellings = tokens.words(np.arange(len(tokens.starts)))
+    stems = [languages.stems(languages.lower_case(spellings, language), language) for language in present]
+    return hash_words({stem for each in stems for stem in each})
 
 
-def analyse(texts: Sequence[tuple[str, ...]], boosts: Sequence[float], options: Options) -> Analysis:
-    """Read documents, each given as the text of every field."""
-    tokens = tokenize([text for fields in texts for text in fields])
-    sizes = np.diff(tokens.bounds)
-    bounds = tokens.bounds[np.arange(len(texts) + 1) * len(boosts)]
-    spoken, document, term, role, facts, words, first, _, known = look_up(tokens, bounds, options)
-
-    shape, pieces = facts["shape"].copy(), known.pieces.take(words[first], axis=0)
-    repeated = boilerplate(tokens, term, document, role == QUERY)
-    place = np.arange(len(words), dtype=np.int32) - tokens.bounds[:-1].astype(np.int32).repeat(sizes)
-    weight = np.tile(np.array(boosts, np.float32), len(texts)).repeat(sizes) * ROLE_WEIGHTS.take(role)
-    weight /= 1 + place.astype(np.float32) / HALF_WEIGHT_AT
-    weight[(shape & (WEB | CODE)).nonzero()] *= NOISE_WEIGHT
-    weight[repeated] *= BOILERPLATE_WEIGHT
-    english = spoken[document[first]] == languages.ENGLISH
-    meaning = np.where(english, np.minimum(facts["length"][first] / FULL_MEANING, 1), np.float32(1))
-    return Analysis(tokens, spoken, document, term, role, shape, weight, repeated, first, pieces, meaning)
+@compiled
+def _kinds_in_context(word: np.ndarray, kinds: np.ndarray, known: np.ndarray, gaps: np.ndarray) -> tuple:
+    """Each token's kind, and its word's part of speech."""
+    kind, tag = np.empty(len(word), np.uint8), np.empty(len(word), np.uint8)
+    for token, own in enumerate(word):
+        kind[token], tag[token] = kinds[own], known[own].tag
+        if gaps[token] == APOSTROPHE and kind[token - 1] not in (MARK, STOP):
+            kind[token], tag[token] = STOP, grammar.OTHER  # an ending, as in "Verdi's" or "İzmir'de", but not "l'eau"
+        elif kinds[own] == STOP and known[own].upper:
+            # "IT" and "WHO" are names, unless the whole phrase is in capitals.
+            after = token + 1 < len(word) and gaps[token + 1] >= SPACE and known[word[token + 1]].upper
+            if not (after or (gaps[token] >= SPACE and known[word[token - 1]].upper)):
+                kind[token], tag[token] = WEAK, grammar.NAME
+    return kind, tag
 
 
-def look_up(tokens: Tokens, bounds: np.ndarray, options: Options, usual_language: int | None = None) -> Words:
-    """Document i has the tokens from `bounds[i]` to `bounds[i + 1]`. With a usual language, each is read alone."""
-    document = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
-    with lexicon.borrowed() as known:
-        words = known.number(tokens)
-        facts = known.facts.take(words)
-        if options.language:
-            spoken = np.full(len(bounds) - 1, languages.language_number(options.language))
+@compiled
+def _terms(word: np.ndarray, kind: np.ndarray, tag: np.ndarray, known: np.ndarray, gaps: np.ndarray) -> tuple:
+    """The last six fields of an Analysis."""
+    hashes, count = np.empty(len(known) + len(word), np.int64), len(known)
+    for number in range(len(known)):
+        hashes[number] = known[number].term
+    second = np.full(len(word), -1, np.int32)
+    for token, own in enumerate(word):
+        before = kind[token - 1]
+        is_version = kind[token] == MARK and gaps[token] >= SPACE and tag[token - 1] <= grammar.NAME
+        is_pair = gaps[token] == SEAM and min(before, kind[token]) in (CONTENT, PIECE, SYLLABLE)
+        if is_pair or (is_version and before in (CONTENT, QUERY)):
+            hashes[count] = mix(mix(0, known[word[token - 1]].term), known[own].term)
+        elif known[own].base and known[own].base != known[own].term and kind[token] == CONTENT:
+            hashes[count] = known[own].base
         else:
-            spoken = languages.detect(facts["kind"], bounds, usual_language)
-        language, present = spoken[document], set(spoken.tolist())
-        stems = np.empty(len(words), np.intp)
-        for each in present:
-            chosen = language == each if len(present) > 1 else slice(None)
-            stems[chosen] = known.stems(words[chosen], each)
-        term, first = _as_they_appear(stems)
-        stemmed_in = present if usual_language is None else {usual_language}
-        asked = _among(stems[first], [options.query], stemmed_in, known)[term]
-        barred = _among(stems[first], options.stop_words, stemmed_in, known)[term]
-    role = _roles(tokens, facts, language, asked, barred)
-    return Words(spoken, document, term, role, facts, words, first, stems[first], known)
-
-
-def _roles(
-    tokens: Tokens, facts: np.ndarray, language: np.ndarray, asked: np.ndarray, barred: np.ndarray
-) -> np.ndarray:
-    shape, kind = facts["shape"], facts["kind"]
-    role = np.where(shape & (NUMBER | LETTER), np.int8(MARK), asked * np.int8(QUERY))
-    # Only the words on some language's stop list need a closer look.
-    at = languages.may_stop(kind).nonzero()[0]
-    capital, english = shape[at] & CAPITAL > 0, language[at] == languages.ENGLISH
-    listed, size = languages.stop_lists().holds[kind[at], language[at]], tokens.ends[at] - tokens.starts[at]
-    meaningful = english & (size > 2) & (facts["length"][at] > np.where(capital, MEANINGFUL_IN_NAME, MEANINGFUL))
-    # "IT" and "WHO" are names, unless their neighbours are in capitals too.
-    upper = ((shape[at] & UPPER > 0) & (size > 1)).nonzero()[0]
-    meaningful[upper] |= (shape[at[upper] - 1] | shape.take(at[upper] + 1, mode="clip")) & UPPER == 0
-    role[at[listed & meaningful & ~asked[at]]] = WEAK
-    role[at[listed & ~meaningful & ~(capital & (size == 1))]] = STOP
-    role[at[english & (size == 2) & ~capital]] = STOP  # the "de" of a foreign name
-    role[tokens.suffix] = STOP
-    role[barred] = BARRED
-    return role
-
-
-def _as_they_appear(stems: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each token's term, and each term's first token."""
-    places = np.arange(len(stems))
-    earliest = np.empty(stems.max(initial=0) + 1, np.intp)
-    earliest[stems[::-1]] = places[::-1]
-    first = (earliest[stems] == places).nonzero()[0]
-    earliest[stems[first]] = places[: len(first)]
-    return earliest[stems], first
-
-
-def _among(stems: np.ndarray, texts: Sequence[str], present: set[int], known: Lexicon) -> np.ndarray:
-    """Which of `stems` these texts hold, in any of the languages present."""
-    if not (any(texts) and present):
-        return np.zeros(len(stems), bool)
-    words = known.number(tokenize(list(texts)))
-    return np.isin(stems, np.concatenate([known.stems(words, language) for language in present]))
+            continue
+        second[token], count = count, count + 1
+    numbers, firsts = factorize(hashes[:count])
+    term = np.empty(len(word), np.int32)
+    for token, own in enumerate(word):
+        term[token], second[token] = numbers[own], numbers[second[token]] if second[token] >= 0 else -1
+    return hashes[firsts], word, kind, tag, term, second

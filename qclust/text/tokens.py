@@ -1,4 +1,4 @@
-"""Finding the words in a whole batch of text at once, by array operations on its code points."""
+"""Finding the words in a batch of texts, and what stands between them."""
 
 from functools import cache
 from typing import NamedTuple
@@ -7,127 +7,157 @@ import numpy as np
 import regex
 import stopwordsiso
 
-# Kinds of character. One space, apostrophe or piece of glue between two words keeps them in one phrase.
-_BREAK, _SIGN, _SPACE, _APOSTROPHE, _GLUE, _LETTER, _UNSPACED = range(7)
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e4e\p{Lao}\p{Khmer}\p{Myanmar}]"
+from qclust.compiled import compiled, inner
+from qclust.text.hashing import code_points, mix
+from qclust.text.scripts import KATAKANA, UNSPACED
+
+# What stands before a token. From SPACE on, the token continues the phrase of the one before it.
+BREAK = 0  # punctuation, or the start of a text
+DASH = 1  # a dash or bar between spaces, as before a site's name in a title
+SPACE = 2
+SEAM = 3  # nothing, between two pieces of a script without spaces
+GLUE = 4  # "high-speed", "AT&T"
+APOSTROPHE = 5
+# The other kinds of character.
+_LETTER, _DIGIT, _UNSPACED = 6, 7, 8
+
+SEAM_MARK = "\u200b"  # a zero-width space, which is put between those pieces
 _CHARACTERS = {
-    _SIGN: "[+#]",
-    _SPACE: r"[ \n\u00a0]",
-    _GLUE: r"[-‐&.]",
-    _APOSTROPHE: r"['’]",
-    _LETTER: r"[\p{L}\p{N}\p{M}_\u200c\u200d]",
-    _UNSPACED: UNSPACED,
+    SPACE: r"[ \n\u00a0]",
+    SEAM: SEAM_MARK,
+    GLUE: r"[-‐&]",
+    APOSTROPHE: r"['’]",
+    _LETTER: r"[\p{L}\p{N}\p{M}_@\u200c\u200d]",
+    _UNSPACED: UNSPACED.pattern.removesuffix("+"),
+    _DIGIT: r"\d",
 }
 _THAI_TAIL = r"[\p{M}ะาำๅ]"
-# With no dictionary, the smallest pieces that a word can't end inside: phrases are rebuilt from those that recur.
-_PIECE = rf"\L<stop_words>(?!{_THAI_TAIL})|[\p{{Katakana}}ー]+|\p{{Hiragana}}+|[เแโใไ]?.(?:[ั็][่-๋]?.|{_THAI_TAIL}|.[ิุ]?์)*"
-_SIGNED = regex.compile(r"(?<=\b[A-Za-z])(?:\+\+|#)(?!\w)")  # C++ and C#
-_HASHED_AT_ONCE = 1 << 17  # characters, which is more than any one text has
-_HASH_BASE = 0x9E3779B97F4A7C15
+# A piece is the smallest stretch that a word can't end inside: a stop word, a run of kana, a Thai syllable or else
+# one character.
+_PIECE = rf"\L<stop_words>(?!{_THAI_TAIL})|[{KATAKANA}]+|\p{{Hiragana}}+|[เแโใไ]?.(?:[ั็][่-๋]?.|{_THAI_TAIL}|.[ิุ]?์)*"
 
 
 class Tokens(NamedTuple):
     """Token i is `text[starts[i]:ends[i]]`."""
 
     text: str
+    bounds: np.ndarray  # (texts + 1,) the first token of each text, then the number of tokens
     starts: np.ndarray
     ends: np.ndarray
-    bounds: np.ndarray  # (texts + 1,) the first token of each text, then the number of tokens
-    joined: np.ndarray  # whether it goes on the phrase of the token before
-    glued: np.ndarray  # whether it forms one word with that token, as in "B-52", "Node.js" and "O'Reilly"
-    suffix: np.ndarray  # whether it's an ending after an apostrophe, as in "Verdi's" or "İzmir'de"
-    unspaced: np.ndarray  # whether it's in a script without spaces, and so perhaps only part of a word
-    codes: np.ndarray  # (characters,)
-
-    def paired(self, weight: np.ndarray) -> np.ndarray:
-        """The second token of each pair of neighbours, in a script without spaces, that has any weight."""
-        both = self.joined[1:] & self.unspaced[1:] & self.unspaced[:-1]
-        return (both & (weight[1:] + weight[:-1] > 0)).nonzero()[0] + 1
+    gaps: np.ndarray  # what stands before each
+    hashes: np.ndarray
 
     def words(self, chosen: np.ndarray) -> list[str]:
         spans = zip(self.starts[chosen].tolist(), self.ends[chosen].tolist(), strict=True)
         return [self.text[start:end] for start, end in spans]
 
-    def hashes(self) -> np.ndarray:
-        """A 64-bit polynomial hash of each token, from running sums, so that no string need be made."""
-        powers, inverses = _powers()
-        hashes, first = np.empty(len(self.starts), np.uint64), 0
-        while first < len(hashes):
-            offset = self.starts[first] - 1
-            last = max(self.ends.searchsorted(offset + _HASHED_AT_ONCE), first + 1)
-            codes = self.codes[offset : offset + _HASHED_AT_ONCE]
-            sums = (codes * powers[: len(codes)]).cumsum()
-            before, final = self.starts[first:last] - (offset + 1), self.ends[first:last] - (offset + 1)
-            hashes[first:last] = (sums.take(final, mode="clip") - sums[before]) * inverses[before]
-            first = last
-        return hashes
-
 
 def tokenize(texts: list[str]) -> Tokens:
-    text = f"|{'|'.join(texts)}|"
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    kinds = _kinds().take(codes, mode="clip")
-    for at in (kinds == _SIGN).nonzero()[0].tolist():
-        if sign := _SIGNED.match(text, at):
-            kinds[at : sign.end()] = _LETTER
-    inside = kinds >= _LETTER
-    edges = (inside[1:] != inside[:-1]).nonzero()[0] + 1
+    text, offsets, codes, kinds = _joined(texts)
     if kinds.max() == _UNSPACED:
-        seams = _seams(text, kinds == _UNSPACED)
-        seams = seams[inside[seams] & inside[seams - 1]].repeat(2)  # each ends one token and starts the next
-        edges = np.insert(edges, edges.searchsorted(seams), seams)
-    starts, ends = edges[::2].copy(), edges[1::2].copy()
+        unspaced = set((offsets.searchsorted((kinds == _UNSPACED).nonzero()[0]) - 1).tolist())
+        texts = [UNSPACED.sub(_in_pieces, own) if row in unspaced else own for row, own in enumerate(texts)]
+        text, offsets, codes, kinds = _joined(texts)
+    starts, ends, gaps, hashes = _scan(codes, kinds)
+    return Tokens(text, starts.searchsorted(offsets), starts, ends, gaps, hashes)
 
-    gaps = starts - np.concatenate([[-2], ends])[:-1]
-    unspaced = kinds[starts] == _UNSPACED
-    link = kinds[starts - 1] * (gaps == 1)  # the kind of the one character since the last token, if there's just one
-    breaks = (codes[starts - 1] == ord("\n")).nonzero()[0]  # a line that begins with a capital is a new thought
-    link[breaks[codes[starts[breaks]] - ord("A") < 26]] = _BREAK
-    glued, suffix = link == _GLUE, link == _APOSTROPHE
-    after = suffix.nonzero()[0]
-    glued[after] = codes[starts[after] - 2] == ord("O")
-    suffix[after] = (ends[after] - starts[after] <= 3) & (kinds[starts[after] - 3] == _LETTER)
-    return Tokens(
-        text=text,
-        starts=starts,
-        ends=ends,
-        bounds=starts.searchsorted(np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)),
-        joined=(gaps == 0) | ((link >= _SPACE) & ~unspaced),
-        glued=glued,
-        suffix=suffix,
-        unspaced=unspaced,
-        codes=codes,
+
+def _joined(texts: list[str]) -> tuple[str, np.ndarray, np.ndarray, np.ndarray]:
+    """One text, the place just before each of its parts, and each character's code point and kind."""
+    # The padding lets the scanner look a few characters behind and ahead without a test for the ends.
+    text = "\0".join(["\0\0\0", *texts, "\0\0\0"])
+    offsets = np.array([3, *map(len, texts)], np.int32).cumsum(dtype=np.int32) + np.arange(
+        len(texts) + 1, dtype=np.int32
     )
+    return text, offsets, (codes := code_points(text)), _classify(codes, _kinds())
 
 
-def _seams(text: str, unspaced: np.ndarray) -> np.ndarray:
-    """Where pieces of unspaced writing begin or end."""
-    runs = ((unspaced[1:] != unspaced[:-1]).nonzero()[0] + 1).reshape(-1, 2).tolist()
-    ends = {piece.end() for start, end in runs for piece in _piece_pattern().finditer(text, start, end)}
-    return np.array(sorted(ends.union(start for start, _ in runs)))
+@compiled
+def _classify(codes: np.ndarray, kind_of: np.ndarray) -> np.ndarray:
+    kinds = np.empty(len(codes), np.uint8)
+    for at, code in enumerate(codes):
+        kinds[at] = kind_of[np.uint32(min(code, len(kind_of) - 1))]
+    return kinds
 
 
-@cache
-def _powers() -> tuple[np.ndarray, np.ndarray]:
-    """The base's powers from the first, and their inverses, modulo 2⁶⁴."""
-    powers, inverses = (
-        np.full(_HASHED_AT_ONCE, base, np.uint64).cumprod() for base in (_HASH_BASE, pow(_HASH_BASE, -1, 1 << 64))
-    )
-    return powers, inverses
+@compiled
+def _scan(codes: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, ...]:
+    most = len(codes) // 2
+    starts, ends = np.empty(most, np.int32), np.empty(most, np.int32)
+    gaps, hashes = np.empty(most, np.uint8), np.empty(most, np.int64)
+    count = at = end = 0
+    while at < len(codes):
+        if kinds[at] >= _LETTER:
+            starts[count], gaps[count], digest = at, _gap(codes, kinds, at, at - end), 0
+            while kinds[at] >= _LETTER:
+                digest, at = mix(digest, codes[at]), at + 1
+            end = at if kinds[at] == SPACE else _word_end(codes, kinds, starts[count])
+            while at < end:
+                digest, at = mix(digest, codes[at]), at + 1
+            ends[count], hashes[count], count = end, digest, count + 1
+        at += 1
+    return starts[:count], ends[:count], gaps[:count], hashes[:count]
+
+
+@inner
+def _word_end(codes: np.ndarray, kinds: np.ndarray, start: int) -> int:
+    """A word is letters and digits. Codes such as F-35, 802.11, 401(k), C++ and C# keep their punctuation."""
+    at = start
+    while kinds[at] >= _LETTER or (kinds[at] == GLUE and kinds[at + 1] == _DIGIT) or _is_inner_dot(codes, kinds, at):
+        at += 1
+    if kinds[at - 1] == _DIGIT and codes[at] == ord("(") and kinds[at + 1] == _LETTER and codes[at + 2] == ord(")"):
+        return at + 3 * (kinds[at + 3] < _LETTER)
+    if at == start + 1 and kinds[start] == _LETTER:
+        signs = 1 if codes[at] == ord("#") else 2 if codes[at] == codes[at + 1] == ord("+") else 0
+        return at + signs * (kinds[at + signs] < _LETTER)
+    return at
+
+
+@inner
+def _is_inner_dot(codes: np.ndarray, kinds: np.ndarray, at: int) -> bool:
+    """As in "Node.js" and "802.11", and unlike a full stop that lacks its space."""
+    starts_sentence = _is_capital(codes[at + 1]) and not _is_capital(codes[at - 1])
+    return codes[at] == ord(".") and kinds[at + 1] >= _LETTER and not starts_sentence
+
+
+@inner
+def _is_capital(code: int) -> bool:
+    return ord("A") <= code <= ord("Z")
+
+
+@inner
+def _gap(codes: np.ndarray, kinds: np.ndarray, start: int, width: int) -> int:
+    """What the `width` characters before a token amount to."""
+    if width == 1:
+        return BREAK if codes[start - 1] == ord("\n") and _is_capital(codes[start]) else kinds[start - 1]
+    if width == 2 and codes[start - 2] == ord(".") and _is_capital(codes[start - 3]) and kinds[start - 4] == SPACE:
+        return kinds[start - 1]  # after an initial: "James M. Cain"
+    if width == 3 and codes[start - 2] == ord("&") and kinds[start - 3] == kinds[start - 1] == SPACE:
+        return SPACE
+    is_dash = codes[start - 2] in (ord("-"), ord("|"), ord("–"), ord("—"))
+    return DASH if is_dash and kinds[start - 3] == kinds[start - 1] == SPACE else BREAK
+
+
+def _in_pieces(run: regex.Match[str]) -> str:
+    """A run of a script without spaces, with a seam around each piece."""
+    before, after = run.string[run.start() - 1 : run.start()], run.string[run.end() : run.end() + 1]
+    pieces = SEAM_MARK.join(_piece_pattern().findall(run[0]))
+    return SEAM_MARK * before.isalnum() + pieces + SEAM_MARK * after.isalnum()
 
 
 @cache
 def _piece_pattern() -> regex.Pattern[str]:
-    unspaced = regex.compile(f"{UNSPACED}{{2,}}")
-    stop_words = [word for word in stopwordsiso.stopwords(["zh", "th"]) if unspaced.fullmatch(word)]
-    return regex.compile(_PIECE, stop_words=stop_words)
+    stop_words = [word for word in stopwordsiso.stopwords(["zh", "th"]) if word[1:] and UNSPACED.fullmatch(word)]
+    # Trying the list is slow, so first see whether the next two characters could begin any word on it.
+    first, second = ("".join(sorted({word[place] for word in stop_words})) for place in (0, 1))
+    return regex.compile(f"(?=[{first}][{second}]){_PIECE}", stop_words=stop_words)
 
 
 @cache
 def _kinds() -> np.ndarray:
-    """The kind of each code point in the planes that hold letters."""
-    every = np.arange(0x40000, dtype=np.uint32).tobytes().decode("utf-32-le", "surrogatepass")
-    kinds = np.zeros(len(every), np.uint8)
+    """The kind of each code point. Higher ones are no letters."""
+    every = np.arange(0x33500, dtype=np.int32).tobytes().decode("utf-32-le", "surrogatepass")
+    kinds = np.full(len(every), BREAK, np.uint8)
     for kind, characters in _CHARACTERS.items():
         for run in regex.finditer(f"{characters}+", every):
             kinds[run.start() : run.end()] = kind

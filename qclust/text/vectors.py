@@ -1,72 +1,103 @@
-"""Word vectors: WordLlama's table of word pieces, read from its files. A word's vector is the sum of its pieces'."""
+"""The vectoriser: how much each token counts, and from that a document's tf-idf vector and embedding."""
 
-import math
-from functools import cache
-from importlib.metadata import distribution
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
-from scipy.sparse import csr_array
-from tokenizers import CompiledTokenizer, Tokenizer
 
-MAX_PIECES = 6  # of one word; piece 0 pads the shorter ones
-_WORD_START = "▁"
+from qclust.compiled import compiled
+from qclust.text import embeddings
+from qclust.text.analysis import BARRED, Analysis
+from qclust.text.tokens import SEAM
+from qclust.text.words import CONTENT, IDENTIFIER, MARK, PIECE, SYLLABLE, WEAK
 
-
-class _Model(NamedTuple):
-    tokenizer: CompiledTokenizer
-    vectors: np.ndarray  # (pieces, 256)
-    squares: np.ndarray  # (pieces,) each vector's squared length
-    starts_word: np.ndarray  # (pieces,)
-
-
-@cache
-def _model() -> _Model:
-    # Importing the package would configure logging and try a download.
-    folder = distribution("wordllama").locate_file("wordllama")
-    vectors = load_file(str(folder / "weights/l2_supercat_256.safetensors")).popitem()[1].astype(np.float32)
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizers/l2_supercat_tokenizer_config.json")).compile()
-    vocabulary = tokenizer.get_vocab()
-    vectors[[0, vocabulary[_WORD_START]]] = 0
-    starts_word = np.zeros(len(vectors), bool)
-    starts_word[[number for piece, number in vocabulary.items() if piece.startswith(_WORD_START)]] = True
-    return _Model(tokenizer, vectors, np.einsum("ij,ij->i", vectors, vectors), starts_word)
+# What a token weighs, by its kind. Stop words and the search's own words weigh nothing.
+KIND_WEIGHTS = np.zeros(BARRED + 1, np.float32)
+KIND_WEIGHTS[[CONTENT, PIECE, WEAK, MARK, IDENTIFIER, SYLLABLE]] = 1, 1, 0.5, 0.3, 0.1, 0.1
+PAIR_WEIGHT = 0.5  # of two neighbouring pieces of a script without spaces, which are a word only half of the time
+HALF_WEIGHT_AT = 200  # words into a field, since texts say first what they are about
+TYPICAL_FIELD, BREVITY = 150, 0.25  # a word counts for more in a field of fewer words, such as a title
+LONE_TERM = 0.7  # a term in one document can match nothing, and would only shorten that document's cosines
 
 
-def pieces_of(words: list[str]) -> np.ndarray:
-    """(words, MAX_PIECES) piece numbers, from one call to the tokenizer."""
-    model = _model()
-    found = np.array(model.tokenizer.encode(" ".join(words), add_special_tokens=False).ids)
-    starts = model.starts_word[found]
-    word = starts.cumsum() - 1
-    place = np.arange(len(found)) - starts.nonzero()[0][word]
-    pieces = np.zeros((len(words), MAX_PIECES + 1), np.uint16)
-    pieces[word, np.minimum(place, MAX_PIECES)] = found
-    return pieces[:, :MAX_PIECES]
+class Rows(NamedTuple):
+    """A sparse matrix in the CSR layout, without the checks that make SciPy's slow to create."""
+
+    bounds: np.ndarray  # (rows + 1,) each row's first cell
+    columns: np.ndarray  # (cells,)
+    values: np.ndarray  # (cells,)
+    width: int
 
 
-def lengths(pieces: np.ndarray) -> np.ndarray:
-    """About how long each word's vector is. The model gives "also" 2, "system" 10 and "opera" 23: it says how much."""
-    return np.sqrt(_model().squares[pieces].sum(axis=1))
+class Bags(NamedTuple):
+    """Each document's terms, in the order of its text, so that sums over them round alike in any batch."""
+
+    counts: Rows  # (documents, terms) log(1 + the summed weights of a term's tokens)
+    words: np.ndarray  # (cells,) the word that each term first appears as, or -1 for a token's second term
+    embeddings: np.ndarray  # (documents, 256) the words' vectors, summed by the same counts, of length 1 or 0
 
 
-def embed(bags: csr_array, pieces: np.ndarray) -> np.ndarray:
-    """(bags, 256) the weighted sum of each bag's word vectors, where column j is the word `pieces[j]`."""
-    vectors = _model().vectors
-    used = pieces.take(bags.indices, axis=0).ravel()
-    cells = (used > 0).nonzero()[0]
-    entries = cells // MAX_PIECES
-    by_piece = (bags.data[entries], used[cells].astype(np.intp), entries.searchsorted(bags.indptr))
-    return csr_array(by_piece, shape=(bags.shape[0], len(vectors))) @ vectors
+@compiled
+def token_weights(fields: np.ndarray, boosts: np.ndarray) -> np.ndarray:
+    """How much each token's place counts, given the first token and the boost of every field of every document."""
+    weights = np.empty(fields[-1], np.float32)
+    for field, boost in enumerate(boosts):
+        size = fields[field + 1] - fields[field]
+        weight = boost * (TYPICAL_FIELD / max(size, 5)) ** BREVITY
+        for place in range(size):
+            weights[fields[field] + place] = weight / (1 + place / HALF_WEIGHT_AT)
+    return weights
 
 
-def cosine(pieces: np.ndarray, other_pieces: np.ndarray) -> float:
-    """How alike two words are."""
-    first, second = (_model().vectors.take(each, axis=0).sum(axis=0) for each in (pieces, other_pieces))
-    return float(first @ second / (math.sqrt((first @ first) * (second @ second)) or 1))
+def bags_of_terms(text: Analysis, weights: np.ndarray) -> Bags:
+    tokens = text.word, text.kind, text.tokens.gaps, text.term, text.second_term, weights
+    bounds, terms, words, counts = _count(text.bounds, *tokens, len(text.term_hashes))
+    np.log1p(counts, out=counts)
+    vectors = embeddings.embed(bounds, words, counts, text.words)
+    return Bags(Rows(bounds, terms, counts, len(text.term_hashes)), words, vectors)
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Rows scaled to length 1. Zero rows stay zero."""
-    return vectors * (np.maximum(np.vecdot(vectors, vectors), 1e-20) ** -0.5)[:, None]
+def idf(counts: Rows, power: float, unseen: int = 0) -> np.ndarray:
+    """(terms,) inverse document frequencies, as if there were `unseen` more documents that hold none of the terms."""
+    by_frequency = np.log((len(counts.bounds) + unseen) / np.arange(0.5, len(counts.bounds), dtype=np.float32)) ** power
+    by_frequency[:2] *= LONE_TERM
+    return by_frequency.take(np.bincount(counts.columns, minlength=counts.width))
+
+
+@compiled
+def tf_idf(counts: Rows, idfs: np.ndarray, lengths: np.ndarray) -> Rows:
+    """The counts times their terms' idf, in rows of these lengths."""
+    values = np.empty(len(counts.values), np.float32)
+    for row, length in enumerate(lengths):
+        for cell in range(counts.bounds[row], counts.bounds[row + 1]):
+            values[cell] = counts.values[cell] * idfs[counts.columns[cell]]
+        embeddings.rescale(values[counts.bounds[row] : counts.bounds[row + 1]], length)
+    return Rows(counts.bounds, counts.columns, values, counts.width)
+
+
+@compiled
+def _count(
+    documents: np.ndarray,
+    word: np.ndarray,
+    kind: np.ndarray,
+    gaps: np.ndarray,
+    first_term: np.ndarray,
+    second_term: np.ndarray,
+    weights: np.ndarray,
+    term_count: int,
+) -> tuple[np.ndarray, ...]:
+    """Sparse rows: their bounds, and each cell's term, first word and summed weight."""
+    bounds, cell_of = np.zeros(len(documents), np.int32), np.full(term_count, -1, np.int32)
+    terms, words = np.empty(2 * len(word), np.uint32), np.empty(2 * len(word), np.int32)
+    sums, count = np.empty(2 * len(word), np.float32), 0
+    for row in range(len(documents) - 1):
+        for token in range(documents[row], documents[row + 1]):
+            for is_second in range(1 + (second_term[token] >= 0)):
+                term = second_term[token] if is_second else first_term[token]
+                share = (PAIR_WEIGHT if gaps[token] == SEAM else 1) if is_second else KIND_WEIGHTS[kind[token]]
+                if share:
+                    if cell_of[term] < bounds[row]:  # it was last seen in an earlier document
+                        cell_of[term], terms[count], sums[count] = count, term, 0
+                        words[count], count = -1 if is_second else word[token], count + 1
+                    sums[cell_of[term]] += share * weights[token]
+        bounds[row + 1] = count
+    return bounds, terms[:count], words[:count], sums[:count]

@@ -1,45 +1,91 @@
-"""The top level: where to cut a list's dendrogram, and who belongs to the clusters that this gives."""
+"""Where to cut the dendrogram of topics, and who belongs to the clusters that this gives."""
 
 import math
 
 import numpy as np
 
-from qclust.topics.similarity import Similarity
+from qclust.compiled import compiled
+from qclust.hierarchy.dendrogram import Dendrogram
+from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, Rule, given_cut
+from qclust.options import Options
+from qclust.topics.features import Features, multiply, transposed
+from qclust.topics.linking import Linked
 
-# The level is a linear blend of three signs of how alike two documents on one topic are in this list.
-BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.155, 0.21, 0.18, 0.09
+MAX_CLUSTERS = 20  # at each level, unless an option says otherwise
+GRANULARITY = 1.0  # the σ rule's p below the top level
+
+# The top level is cut at a cosine that is a linear function of three signs of how alike this list's documents are.
+BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.135, 0.21, 0.18, 0.09
 TYPICAL_TERMS = 16  # distinct terms in a web snippet
-NEAR_MISS = 1.1  # times the level; a point joins a cluster whose centre is at least this near
+NEAR_MISS = 1.1  # times that cosine; a point joins a cluster whose centre is at least this near
 
 
-def natural_level(similarity: Similarity, heights: np.ndarray, terms_each: float) -> float:
-    """The similarity down to which merges still join documents on one topic.
+def topic_rule(options: Options) -> Rule:
+    """A second level is always cut, since its groups may take the place of a parent that has no name."""
+    return Rule(
+        max_depth=max(options.max_depth, 2),
+        max_clusters=options.max_clusters or (MAX_CLUSTERS if options.threshold is None else None),
+        min_size=options.min_cluster_size or MIN_CLUSTER_SIZE,
+        granularity=GRANULARITY if options.granularity is None else options.granularity,
+        levels_must_help=True,
+    )
+
+
+def top_level(linked: Linked, features: Features, copies: np.ndarray, options: Options) -> list[Dendrogram]:
+    """The parts of the dendrogram that are the top-level clusters."""
+    if not len(root := linked.root):
+        return []
+    if (given := given_cut(root, options)) is not None:
+        return given
+    terms_each = TYPICAL_TERMS if options.vector_field else features.words_each
+    level = _natural_level(linked, terms_each)
+    parts = sorted(root.cut(1 - level, 2), key=len, reverse=True)[: options.max_clusters or MAX_CLUSTERS]
+    home = _nearest_centres(linked, features, [part.points for part in parts], NEAR_MISS * level)[root.points]
+    # A text with so many copies that it would be most of its cluster stands alone, or the label might not fit it.
+    own = copies[root.points]
+    home[(own > 1) & (2 * own > np.bincount(home + 1, own)[home + 1])] = -1
+    clusters = [(home == number).nonzero()[0] for number in range(len(parts))]
+    repeated_strays = ((home < 0) & (own > 1)).nonzero()[0][:, None]
+    return [root.select(positions) for positions in [*clusters, *repeated_strays] if len(positions)]
+
+
+def _natural_level(linked: Linked, terms_each: float) -> float:
+    """The cosine down to which merges still join documents on one topic.
 
     No fixed value serves: a narrow collection is alike throughout, and titles share fewer words than articles do.
     """
-    quartile = len(heights) * 3 // 4
-    loose_merge = 1 - np.partition(heights, quartile)[quartile]
+    heights = linked.heights
+    loose_merge = 1 - np.sort(heights)[len(heights) * 3 // 4] if len(heights) else 0
     length = math.log(max(terms_each, 1) / TYPICAL_TERMS)
-    level = BASE + PER_MERGE * loose_merge + PER_MEAN * similarity.blended.mean() + PER_LENGTH * length
-    chance = 0.04 + 3 / (max(len(heights), 5) + 5)  # in a short list a stray's few neighbours are all in one cluster
-    return max(level, chance)
+    level = BASE + PER_MERGE * loose_merge + PER_MEAN * linked.mean_cosine + PER_LENGTH * length
+    # In a short list, a stray's few neighbours are all in one cluster, so blending brings it near that by chance.
+    return max(level, 0.04 + 3 / (max(len(heights), 5) + 5))
 
 
-def settle(similarity: Similarity, cores: list[np.ndarray], level: float) -> np.ndarray:
-    """For each point, the number of the core whose centre is nearest to it, or -1 if none is near."""
-    linked, blended, cosines, anchor = similarity
-    core_of = np.full(len(anchor), -1)
-    for number, points in enumerate(cores):
-        core_of[points] = number
-    inside = (core_of[linked, None] == np.arange(len(cores))).astype(np.float32)
-    sizes, sums = inside.sum(axis=0), blended @ inside
-    lengths = np.sqrt((inside * sums).sum(axis=0))  # of the cores' summed vectors
+def _nearest_centres(linked: Linked, features: Features, clusters: list[np.ndarray], least: float) -> np.ndarray:
+    """For each point, the number of the cluster whose centre is nearest, or -1 if no cosine is above `least`."""
+    inside = np.zeros((len(features.dense), len(clusters)), np.float32)
+    for number, points in enumerate(clusters):
+        inside[points, number] = 1
+    return _nearest(
+        multiply(linked.blend, features.products(multiply(transposed(linked.blend), inside))), inside, least
+    )
 
-    # A point is left out of its own core's centre, or none would ever move.
-    nearness = (sums - inside * (sizes > 1)) * sizes / np.maximum(sizes - inside, 1) / lengths
-    home = nearness.argmax(axis=1)
-    if len(linked) < len(anchor):
-        by_own_words = (cosines @ (inside / lengths)).argmax(axis=1)
-        by_own_words[linked] = home
-        home = by_own_words
-    return np.where(nearness.max(axis=1)[anchor] > NEAR_MISS * level, home, -1)
+
+@compiled
+def _nearest(sums: np.ndarray, inside: np.ndarray, least: float) -> np.ndarray:
+    """`sums` holds each point's summed cosines with each cluster's members."""
+    sizes, squares, homes = np.zeros(inside.shape[1]), np.full(inside.shape[1], 1e-12), np.full(len(inside), -1)
+    for point in range(len(inside)):
+        for cluster in range(len(sizes)):
+            sizes[cluster] += inside[point, cluster]
+            squares[cluster] += inside[point, cluster] * sums[point, cluster]
+    lengths = np.sqrt(squares)  # of the clusters' summed vectors
+    for point in range(len(inside)):
+        best = least
+        for cluster, size in enumerate(sizes):
+            own = inside[point, cluster]  # a point is left out of its own cluster's centre, or none would ever move
+            cosine = (sums[point, cluster] - own) * size / (size - own) / lengths[cluster]
+            if cosine > best:
+                homes[point], best = cluster, cosine
+    return homes

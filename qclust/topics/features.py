@@ -1,121 +1,173 @@
 """Documents as vectors, whose dot products are weighted cosines."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
 
-from qclust.text.analysis import Analysis, bags_of
-from qclust.text.lexicon import SOUND
-from qclust.text.vectors import embed, unit
+from qclust.compiled import compiled, inner
+from qclust.options import Options
+from qclust.text.analysis import Analysis
+from qclust.text.boilerplate import boilerplate
+from qclust.text.embeddings import rescale
+from qclust.text.vectors import Rows, bags_of_terms, idf, tf_idf, token_weights
+from qclust.text.words import PIECE, SYLLABLE
 
-MEANING_SHARE = 0.4  # of the cosine in an English list. The vectors are English, and add nothing to other languages.
-
-# Unrelated texts score 0.1 in one embedding model and 0.8 in another, and high in any whose words it doesn't know.
-# Taking the list's mean away cures that, but taking all of it would tear one dominant sense apart.
-MEAN_KEPT = 0.72
-MEANING_BASELINE, STORED_BASELINE = 0.07, 0.02
-
+# Shares of the cosine. The word vectors are English, and tell less about other languages.
+EMBEDDING_SHARE, FOREIGN_EMBEDDING_SHARE = 0.5, 0.15
+STORED_SHARE = 0.9
 IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
-LONE_TERM = 0.4  # a term in one document can match nothing, and would only shorten that document's cosines
-SAYING_POWER = 0.7
-SOUND_WEIGHT = 0.1
-DENSE_CELLS = 1_000_000  # a smaller matrix is multiplied faster when it is dense
+SPECIFICITY_POWER = 0.7
+BOILERPLATE_WEIGHT = 0.2
+
+# Unrelated texts have a cosine of 0.1 in one embedding model and 0.8 in another. Subtracting the list's mean cures
+# that, but subtracting all of it would tear one dominant topic apart. So enough is kept to add these to a cosine.
+EMBEDDING_BASELINE, STORED_BASELINE = 0.07, 0.02
+MEAN_KEPT = 0.72  # at most
 
 
 class Features(NamedTuple):
-    """Views of each document, in rows of length 1, or 0 where there is nothing to see."""
+    """A document's vector is its row of `sparse` followed by its row of `dense`. It has length 1, or 0 if blank."""
 
-    worded: np.ndarray  # whether it has any words
-    words: csr_array  # the words that it shares with any other
-    meaning: np.ndarray  # what they mean
-    meaning_share: float
-    stored: np.ndarray | None  # its own embedding, which overrules the others
-    terms_each: float  # distinct terms in the average document
-    leaning: np.ndarray | None = None  # a profile's features, which take their share of the cosine from the others
+    sparse: Rows  # tf-idf
+    dense: np.ndarray  # the summed word vectors, and then any stored embedding and a profile's prior
+    by_term: Rows  # `sparse` transposed: the inverted index
+    boilerplate: np.ndarray  # (tokens,)
+    words_each: float  # distinct words in the average document
 
-    def comparable(self) -> np.ndarray:
-        """The documents that have anything to compare."""
-        return (self.worded if self.stored is None else self.worded | self.stored.any(axis=1)).nonzero()[0]
-
-    def cosines(self, chosen: np.ndarray) -> np.ndarray:
-        """(documents, chosen documents)"""
-        cosines = self._own_cosines(chosen)
-        if self.leaning is not None:
-            rest = np.sqrt(1 - np.einsum("ij,ij->i", self.leaning, self.leaning))
-            cosines *= rest[:, None]
-            cosines *= rest[chosen]
-            cosines += self.leaning @ self.leaning[chosen].T
+    def cosines(self, rows: slice, count: int) -> np.ndarray:
+        """(rows, count) the cosines of these documents with the first `count`."""
+        cosines = self.dense[rows] @ self.dense[:count].T
+        _add_products(cosines, rows.start, self.sparse, self.by_term)
         return cosines
 
-    def _own_cosines(self, chosen: np.ndarray) -> np.ndarray:
-        if self.stored is None:
-            return self._text_cosines(chosen)
-        cosines, lacks = self.stored @ self.stored[chosen].T, np.count_nonzero(self.stored, axis=1) == 0
-        if lacks.any():
-            cosines = np.where(lacks[:, None] | lacks[chosen], self._text_cosines(chosen), cosines)
-        return cosines
-
-    def _text_cosines(self, chosen: np.ndarray) -> np.ndarray:
-        words = self.words if len(chosen) == len(self.meaning) else self.words[chosen]
-        small = words.shape[0] * words.shape[1] < DENSE_CELLS
-        cosines = self.words @ words.toarray(order="F").T if small else (self.words @ words.T).toarray()
-        cosines *= 1 - self.meaning_share
-        if self.meaning_share:
-            cosines += self.meaning @ (self.meaning.take(chosen, axis=0) * self.meaning_share).T
-        cosines[chosen, np.arange(len(chosen))] = 1  # with the words that it alone has
-        return cosines
+    def products(self, weights: np.ndarray) -> np.ndarray:
+        """(documents, k) each one's dot product with k weighted sums of the documents, given as (documents, k)."""
+        return multiply(self.sparse, multiply(self.by_term, weights)) + self.dense @ (self.dense.T @ weights)
 
 
-def features(analysis: Analysis, stored: np.ndarray | None = None) -> Features:
-    bags, english = analysis.bags(), analysis.english
-    terms_each = bags.nnz / max(bags.shape[0], 1)
-    meaning = centred(embed(bags, analysis.pieces), english * MEAN_KEPT, MEANING_BASELINE)
-    weights = analysis.meaning**SAYING_POWER
-    unspaced = np.count_nonzero(analysis.tokens.unspaced) / max(len(analysis.term), 1)
-    if unspaced > 0.01:  # more than a name quoted here and there
-        weights[analysis.shape[analysis.first] & SOUND > 0] = SOUND_WEIGHT
-        pairs, terms_each = _pairs(analysis), terms_each * (1 - unspaced / 2)
-        bags, weights = hstack([bags, pairs], format="csr"), np.concatenate([weights, np.ones(pairs.shape[1])])
-    stored = None if stored is None else centred(stored, 1, STORED_BASELINE)
-    return Features(
-        bags.indptr[1:] > bags.indptr[:-1], tf_idf(bags, weights), meaning, english * MEANING_SHARE, stored, terms_each
-    )
+def vectorise(text: Analysis, options: Options, stored: np.ndarray | None, prior: np.ndarray | None) -> Features:
+    """`prior` is a profile's features, whose squared length is the share of the cosine that they decide."""
+    count, english, fields = len(text.languages), text.english, text.tokens.bounds
+    boosts = np.tile(list(options.boosts().values()), count) if options.fields else np.ones(len(fields) - 1)
+    weights = token_weights(fields, boosts)
+    weights[repeated := boilerplate(text)] *= BOILERPLATE_WEIGHT
+    counts, words, embeddings = bags_of_terms(text, weights)
+    word_count = _apply_specificity(counts.values, words, text.words, text.words["specificity"] ** SPECIFICITY_POWER)
+
+    # Each part takes its share of the cosine from what the parts before it have left.
+    parts, left = [embeddings], np.ones(count)
+    if prior is not None and options.threshold is None:  # a threshold is a distance between the documents alone
+        parts.append(prior)
+        left -= np.vecdot(prior, prior)
+    if stored is not None:
+        parts.append(stored := stored.copy())
+        shares = left * stored.any(axis=1) * np.where(np.diff(counts.bounds), STORED_SHARE, 1)
+        _centre(stored, 1.0, STORED_BASELINE, np.sqrt(shares))
+        left -= shares
+    share = english * EMBEDDING_SHARE + (1 - english) * FOREIGN_EMBEDDING_SHARE
+    _centre(embeddings, english * MEAN_KEPT, EMBEDDING_BASELINE, np.sqrt(left * share))
+    sparse = tf_idf(counts, idf(counts, IDF_POWER), np.sqrt(left * (1 - share)))
+    dense = np.hstack(parts, dtype=np.float32) if len(parts) > 1 else embeddings
+    return Features(sparse, dense, transposed(sparse), repeated, word_count / max(count, 1))
 
 
-def tf_idf(bags: csr_array, weights: np.ndarray) -> csr_array:
-    """Each term's count scaled by its idf and its weight, in rows of length 1, and then only the terms that recur."""
-    n, terms = bags.shape
-    frequency = np.bincount(bags.indices, minlength=terms)
-    idf = np.log((n + 1) / (frequency + 0.5)) ** IDF_POWER * np.where(frequency > 1, 1, LONE_TERM)
-    values = bags.data * (idf * weights)[bags.indices]
-    row = np.arange(n).repeat(np.diff(bags.indptr))
-    values /= np.sqrt(np.maximum(np.bincount(row, values**2), 1e-20))[row]
-    shared = frequency > 1
-    kept = shared[bags.indices].nonzero()[0]
-    cells = values[kept].astype(np.float32), (shared.cumsum() - 1)[bags.indices[kept]], kept.searchsorted(bags.indptr)
-    return csr_array(cells, shape=(n, np.count_nonzero(shared)))
+@inner
+def _apply_specificity(counts: np.ndarray, chosen: np.ndarray, words: np.ndarray, specificity: np.ndarray) -> float:
+    """Returns the number of words, in which a piece of a script without spaces counts as half."""
+    total = 0.0
+    for cell, word in enumerate(chosen):
+        if word >= 0:
+            counts[cell] *= specificity[word]
+            total += 0.5 if PIECE <= words[word].kind <= SYLLABLE else 1
+    return total
 
 
-def centred(vectors: np.ndarray, most_kept: float, baseline: float) -> np.ndarray:
-    """Unit rows, with so little kept of their mean that it adds about `baseline` to a cosine. Zero rows stay zero."""
-    vectors = unit(vectors)
-    present = np.vecdot(vectors, vectors).round()
-    count = max(int(present.sum()), 1)
-    mean = present @ vectors / count
-    baseline *= 1 + 30 / count  # a few documents' mean is mostly themselves, so taking it pushes like ones apart
-    shared = max(float(mean @ mean), 1e-6)
-    kept = min(most_kept, math.sqrt(max(baseline * (1 - shared), 1e-4) / shared))
-    vectors -= mean * (1 - kept)
-    vectors *= (present / np.sqrt(np.maximum(np.vecdot(vectors, vectors), 1e-20)))[:, None]
-    return vectors
+@compiled
+def _centre(vectors: np.ndarray, most_kept: float, baseline: float, lengths: np.ndarray) -> None:
+    """Keep so little of the unit rows' mean that it adds about `baseline` to a cosine, and give them these lengths."""
+    total, present = np.zeros(vectors.shape[1], np.float32), np.zeros(len(vectors), np.float32)
+    for row in range(len(vectors)):
+        present[row] = rescale(vectors[row], 1.0)
+        for place in range(len(total)):
+            total[place] += vectors[row, place]
+    count = max(present.sum(), 1)
+    baseline *= 1 + 30 / count  # a few documents' mean is mostly themselves, so subtracting it pushes like ones apart
+    shared = max((total * total).sum() / count**2, 1e-6)
+    taken = (1 - min(most_kept, np.sqrt(max(baseline * (1 - shared), 1e-4) / shared))) / count
+    for row in range(len(vectors)):
+        share = np.float32(taken * present[row])
+        for place in range(len(total)):
+            vectors[row, place] -= share * total[place]
+        rescale(vectors[row], lengths[row])
 
 
-def _pairs(analysis: Analysis) -> csr_array:
-    """Bags of neighbouring pieces, which stand in for words where a script has no spaces."""
-    tokens, term, weight = analysis.tokens, analysis.term, analysis.weight
-    second = tokens.paired(weight)
-    pairs, pair = np.unique(term[second - 1] * len(analysis.first) + term[second], return_inverse=True)
-    shape = len(analysis.languages), len(pairs)
-    return bags_of(analysis.document[second], pair, (weight[second] + weight[second - 1]) / 2, shape)
+@compiled
+def transposed(matrix: Rows) -> Rows:
+    bounds = np.zeros(matrix.width + 2, np.int32)  # shifted by one, so that filling moves each entry into its place
+    for column in matrix.columns:
+        bounds[column + 2] += 1
+    for column in range(matrix.width):
+        bounds[column + 2] += bounds[column + 1]
+    rows, values = np.empty_like(matrix.columns), np.empty_like(matrix.values)
+    for row in range(len(matrix.bounds) - 1):
+        for cell in range(matrix.bounds[row], matrix.bounds[row + 1]):
+            entry = bounds[matrix.columns[cell] + 1]
+            rows[entry], values[entry], bounds[matrix.columns[cell] + 1] = row, matrix.values[cell], entry + 1
+    return Rows(bounds[:-1], rows, values, len(matrix.bounds) - 1)
+
+
+@compiled
+def multiply(sparse: Rows, dense: np.ndarray) -> np.ndarray:
+    product = np.zeros((len(sparse.bounds) - 1, dense.shape[1]), np.float32)
+    for row in range(len(product)):
+        for cell in range(sparse.bounds[row], sparse.bounds[row + 1]):
+            value, other = sparse.values[cell], sparse.columns[cell]
+            for column in range(dense.shape[1]):
+                product[row, column] += value * dense[other, column]
+    return product
+
+
+@compiled
+def holders(terms: np.ndarray, by_term: Rows) -> np.ndarray:
+    """The documents that hold all these terms, which end at the first -1."""
+    starts, documents = by_term.bounds, by_term.columns
+    found, place = documents[starts[terms[0]] : starts[terms[0] + 1] if terms[0] >= 0 else 0].copy(), 1
+    while len(found) and terms[place] >= 0:
+        count, entry, end = 0, starts[terms[place]], starts[terms[place] + 1]
+        for document in found:  # both lists are ascending
+            while entry < end - 1 and documents[entry] < document:
+                entry += 1
+            found[count], count = document, count + (documents[entry] == document)
+        found, place = found[:count], place + 1
+    return found
+
+
+@inner
+def _add_products(products: np.ndarray, first: int, sparse: Rows, by_term: Rows) -> None:
+    for row in range(len(products)):
+        for cell in range(sparse.bounds[first + row], sparse.bounds[first + row + 1]):
+            term, value = sparse.columns[cell], sparse.values[cell]
+            entry, end = np.uint32(by_term.bounds[term]), np.uint32(by_term.bounds[term + 1])
+            while entry < end and by_term.columns[entry] < products.shape[1]:
+                products[row, by_term.columns[entry]] += value * by_term.values[entry]
+                entry += np.uint32(1)
+
+
+@compiled
+def to_centre(points: np.ndarray, members: np.ndarray, sparse: Rows, dense: np.ndarray) -> np.ndarray:
+    """Each point's mean cosine with the members."""
+    sparse_sum, dense_sum = np.zeros(sparse.width, np.float32), np.zeros(dense.shape[1], np.float32)
+    for member in members:
+        for cell in range(sparse.bounds[member], sparse.bounds[member + 1]):
+            sparse_sum[sparse.columns[cell]] += sparse.values[cell]
+        for place in range(len(dense_sum)):
+            dense_sum[place] += dense[member, place]
+    means = np.empty(len(points))
+    for row, point in enumerate(points):
+        product = np.float32(0)
+        for cell in range(sparse.bounds[point], sparse.bounds[point + 1]):
+            product += sparse_sum[sparse.columns[cell]] * sparse.values[cell]
+        for place in range(len(dense_sum)):
+            product += dense_sum[place] * dense[point, place]
+        means[row] = product / len(members)
+    return means

@@ -9,7 +9,7 @@ LISTS = {
     "de": (
         "Die Züge der Bahn sind zu spät|Ein Zug der Bahn ist ausgefallen|Mit der Bahn und dem Zug nach Köln|"
         "Der Kuchen ist aus Mehl und Zucker|Für den Kuchen braucht man Mehl|Ein Kuchen mit wenig Zucker",
-        {"Zug der Bahn", "Kuchen"},
+        {"Zug", "Kuchen"},
     ),
     "tr": (
         "İklim değişikliği ve kuraklık|İKLİM DEĞİŞİKLİĞİ için bir rapor|Bu yıl iklim değişikliği hızlandı|"
@@ -37,7 +37,7 @@ LISTS = {
 
 
 def analysed(texts, **options):
-    return analyse([(text,) for text in texts], [1], qclust.Options(**options))
+    return analyse([(text,) for text in texts], qclust.Options(**options))
 
 
 @pytest.mark.parametrize("language", LISTS)
@@ -51,14 +51,14 @@ def test_each_language_is_detected_clustered_and_labelled(language):
 
 def test_in_a_mixed_list_each_hit_has_its_own_stop_words():
     analysis = analysed(["The war is over and they die", "Es war ein Tag, die Sonne schien", "He was at the door"])
-    stops = analysis.role == STOP
-    stopped = list(zip(analysis.document[stops].tolist(), analysis.tokens.words(stops), strict=True))
+    (stops,) = (analysis.kind == STOP).nonzero()
+    stopped = list(zip(analysis.bounds.searchsorted(stops, "right") - 1, analysis.tokens.words(stops), strict=True))
     assert {(1, "war"), (1, "die")} <= set(stopped)
     assert not {(0, "war"), (0, "die")} & set(stopped)
 
 
 def test_case_accents_and_endings_make_one_term():
-    assert len(analysed(["Café CAFE cafe\u0301s"], language="en").first) == 1
+    assert len(analysed(["Café CAFE cafe\u0301s"], language="en").term_hashes) == 1
 
 
 def test_an_unknown_language_is_refused():

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qclust import InputError, Profile
-from qclust.profiles import MAX_FOLDERS, check_folder, classifier
+from qclust import InputError, Options, Profile
+from qclust.profiles import check_folder, classifier
 from qclust.profiles.features import Vocabulary
-from qclust.profiles.reading import reading_options
+from qclust.profiles.folders import MAX_FOLDERS
 from support.folders import WORDS, notes
 from support.frames import NA
 
@@ -64,7 +64,7 @@ def test_other_languages(filed, later):
 
 
 def test_the_answer_is_the_deepest_folder_that_is_likely():
-    model = classifier.Classifier([{"text": name} for name in KNOWN], KNOWN, reading_options({}))
+    model = classifier.Classifier([{"text": name} for name in KNOWN], KNOWN, Options())
     assert model.folders == ["food", "sport", "sport/hockey", "sport/tennis"]
     chances = np.array([[0.1, 0.9, 0.45, 0.42], [0.1, 0.7, 0.35, 0.35], [0.3, 0.3, 0.3, 0]])
     assert model.decide(chances) == ["sport/hockey", "sport", None]
@@ -74,11 +74,11 @@ def test_a_document_gets_the_same_answer_alone_as_in_a_batch():
     profile = learned(unfiled=30)
     docs = [*LATER, "Der Puck und das Eis", "PUCK Apples", "apple Puck", "足球 rocket", {"n": 1}]
     together, alone = (
-        profile.hints(as_dicts := [Profile.read(doc) for doc in docs]),
-        [profile.hints([d]) for d in as_dicts],
+        profile.guess(as_dicts := [Profile.read(doc) for doc in docs]),
+        [profile.guess([d]) for d in as_dicts],
     )
-    assert together.homes == [hints.homes[0] for hints in alone] == profile.classify(docs[::-1])[::-1]
-    np.testing.assert_allclose(together.leaning, np.vstack([hints.leaning for hints in alone]), atol=1e-7)
+    assert together.homes == [each.homes[0] for each in alone] == profile.classify(docs[::-1])[::-1]
+    np.testing.assert_allclose(together.prior, np.vstack([each.prior for each in alone]), atol=1e-7)
 
 
 def test_a_filing_wins_over_its_words_and_over_an_earlier_filing():
@@ -244,14 +244,27 @@ def test_what_a_filing_keeps_reads_as_the_document_does(doc, fields, max_chars):
 
 
 def test_products_and_weights_match_the_dense_vectors():
-    _, vectors = Vocabulary.learn(LATER, reading_options({}), 0.7)
-    dense = np.hstack([vectors.words.toarray() - vectors.centre, vectors.meaning])
+    _, vectors = Vocabulary.learn(LATER, Options(), 0.7)
+    dense = np.hstack([vectors.sparse.toarray() - vectors.centre, vectors.dense])
     amounts = np.random.default_rng(0).normal(size=(len(LATER), 3)).astype(np.float32)
     np.testing.assert_allclose(vectors.products(), dense @ dense.T, atol=1e-5)
-    np.testing.assert_allclose(vectors.combine(amounts).score(vectors), dense @ dense.T @ amounts, atol=1e-4)
+    np.testing.assert_allclose(vectors.scores(vectors.combine(amounts)), dense @ dense.T @ amounts, atol=1e-4)
 
 
 def test_a_data_frames_blanks_and_numbers_are_understood():
     threshold = {"metric": "qgram", "threshold": np.float32(0.5)}
     profile = Profile.learn(["ice hockey", "tax law", "soup"], ["sport", NA, np.float32("nan")], threshold=threshold)
     assert (profile.folders, profile.threshold) == (["sport"], {"metric": "qgram", "threshold": 0.5})
+
+
+def test_reading_a_document_looks_at_each_field_a_fixed_number_of_times():
+    class Counted(dict):
+        looks = 0
+
+        def items(self):
+            self.looks += len(self)
+            return super().items()
+
+    doc = Counted({f"field{number}": {"note": "Ice hockey tonight"} for number in range(300)})
+    assert len(Profile.read(doc)) == 300
+    assert doc.looks <= 3 * 300

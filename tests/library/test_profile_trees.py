@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 import qclust
 from qclust import InputError, Options, Profile
 from qclust.hierarchy.dendrogram import Dendrogram
-from qclust.hierarchy.hints import Hints
-from qclust.hierarchy.space import Group
-from qclust.profiles import ancestry
+from qclust.hierarchy.extraction import Group
+from qclust.profiles.classifier import Guesses
 from qclust.profiles.folder_tree import folder_tree
+from qclust.profiles.folders import ancestry
 from qclust.profiles.merging import deep_merge
 from qclust.profiles.naming import Examples, granularities
 from support.folders import WORDS, notes
@@ -30,8 +30,8 @@ def rows_in(folder):
 
 def examples(homes, filed=(), **options):
     is_filed = np.isin(range(len(homes)), filed)
-    hints = Hints(homes, is_filed, np.where(is_filed, 4, 1), np.zeros((len(homes), 0)))
-    return Examples(hints, np.ones(len(homes), int), Options(**options))
+    guesses = Guesses(homes, is_filed, np.where(is_filed, 4, 1), np.zeros((len(homes), 0)))
+    return Examples(guesses, np.ones(len(homes), int), Options(**options))
 
 
 def group(*points, folder=None, children=()):
@@ -50,6 +50,12 @@ def test_hits_come_under_the_folders_with_new_topics_beside_them(merge):
         rows_in("space"),
         rows_in("law"),
     ]
+
+
+def test_a_folders_label_coverage_is_the_share_of_its_hits_that_hold_its_name():
+    found = {each.folder: each for each in qclust.cluster(HITS, profile=PROFILE).walk()}
+    holding = [row for row in rows_in("sport/hockey") if "hockey" in str(HITS[row])]
+    assert (found["sport/hockey"].label_coverage, found["sport"].label_coverage) == (len(holding) / 8, 0)
 
 
 def test_a_profile_with_nothing_to_say_changes_nothing():
@@ -144,7 +150,8 @@ def test_p_is_estimated_from_the_drop_between_a_folder_and_its_parent():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_spans_are_the_subtrees_that_cuts_give(seed):
-    root = Dendrogram.link(np.arange(30), pdist(np.random.default_rng(seed).integers(0, 6, (30, 2))), "single")
+    distances = squareform(pdist(np.random.default_rng(seed).integers(0, 6, (30, 2))))
+    root = Dendrogram.link(np.arange(30), distances, "single")
     cut = {tuple(part.points) for height in root.heights for part in root.cut(height) if len(part) > 1}
     assert {tuple(root.points[start:end]) for start, end in zip(*root.spans(), strict=True)} == cut
 

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 import qclust
 from qclust import InputError, Options
 from qclust.records.folding import fold, mask_digits
-from qclust.records.space import RecordSpace
+from qclust.records.grouping import read_records
 
 
 def distances(docs, **options):
-    space = RecordSpace([{"text": doc} if isinstance(doc, str) else doc for doc in docs], Options.parse(options))
-    matrix = space.metric.between(space.point_of, space.point_of)
-    return np.where(space.point_of[:, None] == space.point_of, 0, matrix)
+    metric = read_records([{"text": doc} if isinstance(doc, str) else doc for doc in docs], Options.parse(options))
+    points = metric.points.of_row
+    return np.where(points[:, None] == points, 0, metric.between(points, points))
 
 
 def naive_qgram(a, b):

@@ -99,7 +99,7 @@ def test_links_to_one_site_are_told_apart_by_their_pages():
 
 
 def test_more_fields_than_fit_in_memory_are_refused(monkeypatch):
-    monkeypatch.setattr("qclust.records.columns.MAX_CELLS", 50)
+    monkeypatch.setattr("qclust.fields.MAX_CELLS", 50)
     with pytest.raises(qclust.InputError, match="10 records can have 5 fields at most"):
         groups([{f"key {n}": "x"} for n in range(10)])
 

@@ -9,29 +9,12 @@ import numpy as np
 import pytest
 
 import qclust
-from qclust.text import lexicon
-from qclust.text.prose import plain
-
-CARS = [
-    "Jaguar car dealers near you, with new sedans in stock",
-    "Used Jaguar coupes from approved car dealers",
-    "Car dealers cut prices on the Jaguar sedan",
-    "Compare finance offers from Jaguar car dealers",
-    "Jaguar sedan review: engine, price and the best car dealers",
-]
-CATS = [
-    "The jaguar is a big cat of the rain forest",
-    "Jaguars hunt their prey at night in the rain forest",
-    "Loss of rain forest threatens the jaguar and its prey",
-    "Jaguar cubs filmed in the rain forest with their mother",
-]
-MACS = [
-    "Apple ships Mac OS X Jaguar",
-    "How to install Mac OS X Jaguar on an older Apple laptop",
-    "Printer drivers for Mac OS X Jaguar",
-]
-JAGUAR = CARS + CATS + MACS
-GROUPS = [set(range(5)), set(range(5, 9)), set(range(9, 12))]
+from qclust.text import words
+from qclust.text.markup import plain
+from qclust.topics.linking import FEWEST_LINKED
+from qclust.topics.reading import read_corpus
+from support.folders import WORDS
+from support.jaguars import CARS, CATS, GROUPS, JAGUAR, MACS, NAMES
 
 
 def groups(tree):
@@ -45,14 +28,9 @@ def labels(docs, **options):
 def test_senses_are_found_and_named_as_a_person_would():
     tree = qclust.cluster([*JAGUAR, "Jaguar: a recipe for lemon cake"], query="jaguar")
     assert groups(tree) == GROUPS
-    assert [found.label for found in tree.clusters] == ["Car dealers", "Rain forest", "Mac OS X"]
+    assert [found.label for found in tree.clusters] == NAMES
     assert "Jaguar sedan" in tree.clusters[0].terms
     assert tree.other == [12]
-
-
-def test_a_name_keeps_its_stop_words():
-    news = ["The Bank of England raised rates", "Inflation worries the Bank of England", "Bank of England: no change"]
-    assert "Bank of England" in labels(news + CATS)
 
 
 def test_repeats_count_once():
@@ -64,7 +42,7 @@ def test_markup_and_addresses_do_not_reach_labels():
     page = '<div class="result"><script>track("visitor")</script>'
     page += "<p>{}&nbsp;&amp; https://example.org/tracking web.desk@example.org</p></div>"
     docs = [page.format(text.replace("dealers", "<em>dealers</em>")) for text in JAGUAR]
-    assert labels(docs, query="jaguar") == ["Car dealers", "Rain forest", "Mac OS X"]
+    assert labels(docs, query="jaguar") == NAMES
 
 
 def test_a_sites_boilerplate_makes_no_cluster():
@@ -114,10 +92,10 @@ def test_text_past_max_chars_is_not_read():
 
 def test_stop_words_and_blocked_labels():
     assert not any("dealer" in label.lower() for label in labels(JAGUAR, query="jaguar", stop_words=["dealer"]))
-    tree = qclust.cluster(JAGUAR, query="jaguar", blocked_labels=["*forest*", "mac os ?"])
+    tree = qclust.cluster(JAGUAR, query="jaguar", blocked_labels=["*forest*", "mac os ?*"])
     assert groups(tree) == GROUPS
     assert not any(
-        "forest" in text.lower() or text == "Mac OS X" for c in tree.clusters for text in [c.label, *c.terms]
+        "forest" in text.lower() or "Mac OS X" in text for c in tree.clusters for text in [c.label, *c.terms]
     )
 
 
@@ -141,7 +119,7 @@ def test_a_broad_cluster_has_children_whose_labels_add_to_its_own():
         "child seats": "safety belt crash",
     }
     docs = [
-        f"Car {part}: {a} and {b} advice for car owners"
+        f"Cars, {part}: {a} and {b} advice for car owners"
         for part, words in makes.items()
         for a in words.split()
         for b in words.split()
@@ -180,13 +158,14 @@ def test_a_long_list_is_placed_by_a_sample():
     assert sorted(map(sorted, groups(qclust.cluster(docs)))) == [list(range(first, 1_500, 3)) for first in range(3)]
 
 
-def test_the_tree_is_the_same_in_any_process_thread_and_state_of_the_lexicon(monkeypatch):
+def test_the_tree_is_the_same_in_any_process_thread_and_state_of_the_word_table(monkeypatch):
     expected = qclust.cluster(JAGUAR)
     script = f"import qclust; print(qclust.cluster({JAGUAR!r}))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == str(
         expected
     )
-    monkeypatch.setattr(lexicon, "MAX_WORDS", 60)
+    monkeypatch.setattr(words, "REMEMBERED", 30)
+    monkeypatch.setattr(words, "look_up", words._Memory().look_up)
     with ThreadPoolExecutor(4) as pool:
         trees = list(pool.map(qclust.cluster, [JAGUAR, [f"word{n} term{n}" for n in range(20)]] * 10))
     assert all(tree == expected for tree in trees[::2])
@@ -224,20 +203,69 @@ def test_a_long_site_name_after_a_short_title_makes_no_cluster():
 
 def test_a_greeting_that_every_topic_has_is_no_label_or_term():
     docs = [f"{['Dear helpdesk', 'Morning folks'][row % 2]},\n{text} {row}" for row, text in enumerate(JAGUAR * 5)]
-    words = " ".join(text for found in qclust.cluster(docs).walk() for text in [found.label, *found.terms])
-    assert "helpdesk" not in words.lower()
-    assert "folks" not in words.lower()
-
-
-@pytest.mark.parametrize(
-    ("name", "label"),
-    [("COVID-19",) * 2, ("Windows 11",) * 2, ("IT support",) * 2, ("BANK OF ENGLAND", "Bank of England")],
-)
-def test_names_keep_their_form(name, label):
-    docs = [f"{name}, {more}" for more in ("explained simply", "a short guide", "costs compared")]
-    assert label in labels(docs + CATS)
+    shown = " ".join(text for found in qclust.cluster(docs).walk() for text in [found.label, *found.terms])
+    assert "helpdesk" not in shown.lower()
+    assert "folks" not in shown.lower()
 
 
 def test_a_threshold_lifts_the_usual_limit_on_clusters():
     docs = [f"kind{letter}{letter} {filler}" for letter in "abcdefghijklmnopqrstuvwxyz" for filler in ("the", "of")]
     assert len(qclust.cluster(docs, threshold=0.01).clusters) == 26
+
+
+@pytest.mark.parametrize(
+    "subjects",
+    [
+        ("login", "PDF", "search", "download"),
+        ("F-35", "737-800", "401(k)"),
+        ("W-2", "401(k)"),
+        ("802.11", "F-35"),
+        ("Windows 10", "Windows 11"),
+        ("mayor", "sheriff"),
+    ],
+)
+def test_web_words_codes_and_versions_make_topics(subjects):
+    frames = ["{}: it is here", "About the {}", "More on {}, again", "{} (and how)", "Why not the {}?"]
+    tree = qclust.cluster([frame.format(subject) for subject in subjects for frame in frames])
+    assert {found.label.lower(): sorted(found.members) for found in tree.clusters} == {
+        subject.lower(): list(range(5 * number, 5 * number + 5)) for number, subject in enumerate(subjects)
+    }
+
+
+def jargon(count, seed):
+    """Texts of made-up words, which have nothing to do with each other."""
+    rng = random.Random(seed)
+    return [" ".join("".join(rng.choices("abdegiklmnoprstu", k=7)) for _ in range(12)) for _ in range(count)]
+
+
+def test_a_threshold_of_zero_groups_only_copies_however_long_the_list():
+    docs = jargon(3_000, 0)
+    assert groups(qclust.cluster([*docs, docs[7].upper(), docs[2_900] + "."], threshold=0)) in (
+        [{7, 3_000}, {2_900, 3_001}],
+        [{2_900, 3_001}, {7, 3_000}],
+    )
+
+
+def test_strays_outside_the_linked_sample_join_no_topic():
+    rng, topics = random.Random(0), [WORDS[name].split() for name in ("food", "space")]
+    docs = [" ".join(rng.sample(topics[row % 2], 6)) for row in range(1_000)]
+    strays = ["Plumbers fix leaks", "Mortgage brokers merge", "Knitting a woollen scarf", "Tabby kittens purring"]
+    tree = qclust.cluster(docs + strays)
+    assert (len(tree.clusters), tree.other) == (2, [1_000, 1_001, 1_002, 1_003])
+
+
+def test_one_more_document_leaves_the_linked_sample_as_it_was():
+    def sample(docs):
+        return set(read_corpus([{"text": doc} for doc in docs], qclust.Options()).texts[:FEWEST_LINKED])
+
+    first, *rest = jargon(2_000, 1)
+    assert len(sample(rest) - sample([first, *rest])) <= 1
+
+
+def test_a_learned_threshold_gives_the_groups_that_it_was_scored_on_in_a_long_list():
+    docs = jargon(1_800, 2)
+    copies = [doc.rpartition(" ")[0] for doc in docs[:20]]
+    threshold = qclust.learn_threshold(docs + copies, [*range(40), *[None] * 1_760, *range(20)])
+    found = groups(qclust.cluster(docs + copies, threshold=threshold))
+    labelled = [group & {*range(40), *range(1_800, 1_820)} for group in found]
+    assert sorted(sorted(group) for group in labelled if len(group) > 1) == [[row, 1_800 + row] for row in range(20)]

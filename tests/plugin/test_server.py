@@ -157,7 +157,8 @@ def test_only_clustering_processes_load_the_heavy_libraries(start_sidecar, index
     ok(sidecar.request("GET", "/_qclust/openapi.json"))
     for pid in sidecar.process.pid, *children(sidecar.process.pid):
         loaded = set(re.findall(r"site-packages/(\w+)", Path(f"/proc/{pid}/maps").read_text()))
-        assert "msgspec" in loaded and loaded.isdisjoint({"llvmlite", "numba", "sklearn", "wordllama"})
+        assert "msgspec" in loaded
+        assert loaded.isdisjoint({"llvmlite", "numba", "safetensors", "sklearn", "tokenizers", "wordllama"})
 
 
 def test_health_is_not_ready_until_a_warm_up_has_succeeded(start_sidecar, tmp_path):

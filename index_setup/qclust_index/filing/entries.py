@@ -17,7 +17,6 @@ from qclust_index.errors import HttpError
 
 FORMAT = 1  # of the documents in the profile index
 MAX_FILINGS = 10_000  # the most hits that one search returns
-MAX_UNFILED = 2_000  # documents in a profile's sample; the library would ignore any more
 MAX_TEXT = 8_000  # characters of one document, over all its fields
 NO_INDEX = "imported"  # stands for the index of documents that come from a profile saved by the library
 

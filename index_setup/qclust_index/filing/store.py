@@ -15,13 +15,12 @@ from msgspec.structs import replace
 
 from qclust.errors import suggest
 from qclust.profiles.folders import MAX_FOLDERS, check_folder
-from qclust.profiles.saved import Threshold
+from qclust.profiles.saved import MAX_UNFILED, Threshold
 from qclust_index.engine import Engine, Hit, Json, Page, encoded, path
 from qclust_index.errors import HttpError
 from qclust_index.filing.entries import (
     FORMAT,
     MAX_FILINGS,
-    MAX_UNFILED,
     Address,
     Entry,
     Export,

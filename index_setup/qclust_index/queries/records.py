@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+import regex
 
 from qclust import Options
-from qclust.text.languages import kinds_of, may_stop
+from qclust.text.languages import ballots
+from qclust.text.scripts import IDEOGRAPHS
 from qclust_index.engine import Json
 from qclust_index.fields import matches
 from qclust_index.queries.targets import Target
@@ -23,7 +25,7 @@ MAX_CANDIDATES = 100  # the rarest shared words, among which a query's are chose
 MAX_PATTERN_WORDS, MAX_PATTERN_CHARS = 8, 200  # the engine refuses a pattern that is too complex
 
 _DIGIT = re.compile(r"\d")
-_UNSPACED = re.compile("[\u3040-\u309f\u3400-\u9fff]")
+_UNSPACED = regex.compile(f"[{IDEOGRAPHS}]")
 
 
 class Condition(NamedTuple):
@@ -106,7 +108,10 @@ def _required(shared: list[Condition], members: np.ndarray, room: int) -> list[C
 
 def _surely_indexed(terms: list[Term]) -> np.ndarray:
     """False for each term that may be a stop word. An analyzer may drop it, and then it tells no records apart."""
-    stop_words = may_stop(np.array(kinds_of([term.text.lower() for term in terms]), int))
+    words = [term.text.lower() for term in terms]
+    stop_words = np.array(ballots(words)[0], bool) | np.array(
+        [len(word) == 1 and word.isalpha() for word in words], bool
+    )
     return ~(stop_words & np.array([term.target.analyzed for term in terms], bool))
 
 

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from qclust import Options
 from qclust.text import languages
+from qclust.text.analysis import analyse
 from qclust_index.engine import Json
 from qclust_index.queries.dsl import any_of, weighted
 from qclust_index.queries.vocabulary import Rule, Term, Vocabulary, words_in
@@ -56,9 +57,5 @@ def _features(vocabulary: Vocabulary, options: Options) -> list[list[int]]:
 def _stems(words: list[str], code: str | None) -> dict[str, str]:
     if not words:
         return {}
-    if code:
-        language = languages.language_number(code)
-    else:
-        kinds = np.array(languages.kinds_of([word.lower() for word in words]))
-        language = languages.detect(kinds, np.array([0, len(words)]))[0]
-    return dict(zip(words, languages.stems(words, language), strict=True))
+    (language,) = analyse([[" ".join(words)]], Options(language=code)).languages
+    return dict(zip(words, languages.stems(languages.lower_case(words, language), language), strict=True))

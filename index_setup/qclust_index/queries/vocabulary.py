@@ -13,17 +13,16 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array, hstack
 
+from qclust.text.scripts import IDEOGRAPHS, KATAKANA
 from qclust_index.engine import Json
 from qclust_index.queries.targets import Target
 
 MAX_CHARS = 30_000  # read from one field of one document
 MAX_TERM_CHARS = 255  # analyzers split longer words, and keywords are seldom indexed past this
 
-_LETTERS = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}ー]]+"
+_LETTERS = rf"[\w--[{IDEOGRAPHS}{KATAKANA}]]+"
 _JOINT = r"(?<=\p{L})[.:'’](?=\p{L})|(?<=\d)[.,;'](?=\d)"
-_WORD = regex.compile(
-    rf"([\p{{Han}}\p{{Hiragana}}]+)|([\p{{Katakana}}ー]+|{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*)", regex.V1
-)
+_WORD = regex.compile(rf"([{IDEOGRAPHS}]+)|([{KATAKANA}]+|{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*)", regex.V1)
 
 
 class Term(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from qclust import Options, Tree
+from qclust.files import Layout
 from qclust.profiles.saved import Threshold
 from qclust_index.engine import Json
 from qclust_index.filing.apply import Progress
@@ -64,14 +65,25 @@ def routes() -> Iterator[Route]:
     yield Route("GET /metrics", "Prometheus metrics, added up over all workers", Media("text/plain"))
     yield Route("GET /openapi.json", "This description", Json)
 
-    table = shape("Table", docs=list[Json], columns=list[str], ids=list[str | None] | None, notes=list[str])
+    table = shape(
+        "Table",
+        docs=list[Json],
+        columns=list[str],
+        ids=list[str | None] | None,
+        numbers=list[int],
+        unit=str,
+        notes=list[str],
+        layout=Layout,
+        headings=dict[str, str],
+        blanks=list[tuple[int, int]],
+    )
     export = msgspec.defstruct("TreeExport", [], bases=(transfers.Export,))  # a profile's export has the same name
     formats = Media(" ".join(transfers.MEDIA_TYPES.values()))
     form = msgspec.defstruct("Form", [("format", Literal[*transfers.MEDIA_TYPES], "csv")])
     yield Route("GET /", "The explorer", Media("text/html"))
     yield Route("GET /static/{name}", "A file of the explorer's", Media("*/*"))
     yield Route("POST /read", "Read a file's rows", table, Media("application/octet-stream"), transfers.Reading)
-    yield Route("POST /export", "A tree as csv or html", formats, export, form)
+    yield Route("POST /export", "A tree as csv, xlsx or html", formats, export, form)
     yield from _profile_routes()
 
 

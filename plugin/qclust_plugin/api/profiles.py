@@ -11,11 +11,11 @@ from flask import Blueprint, Response
 from qclust import InputError
 from qclust.errors import suggest
 from qclust.profiles.folders import check_folder
-from qclust.profiles.saved import Threshold
+from qclust.profiles.saved import MAX_UNFILED, Threshold
 from qclust_index.engine import Engine
 from qclust_index.errors import HttpError
 from qclust_index.filing import apply, bindings, names
-from qclust_index.filing.entries import MAX_UNFILED, Address, Entry, Export, Key, check_size, folder_tree
+from qclust_index.filing.entries import Address, Entry, Export, Key, check_size, folder_tree
 from qclust_index.filing.owners import owner
 from qclust_index.filing.store import Store, opened
 from qclust_plugin.api import bodies

@@ -1,5 +1,7 @@
 """`qclust cluster`: the tree of a file's rows, with no engine."""
 
+import atexit
+import gc
 import json
 from pathlib import Path
 from typing import IO, Any
@@ -8,9 +10,8 @@ import click
 from rich.console import Console
 
 import qclust
+from qclust.fields import names_first, text_at
 from qclust.files import FORMATS, Table, clustered_csv, clustered_xlsx
-from qclust.records.columns import text_at
-from qclust.records.labels import names_first
 from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file, write_file
 from qclust_plugin.cli.render import draw
 
@@ -41,6 +42,9 @@ def command(form: str | None, output: Path | None, profile: IO[bytes] | None, **
     form = form or (_form_of(output) if output else "tree")
     if form == "xlsx" and not output:
         raise qclust.InputError("A workbook can't be printed. Name its file with --output.")
+    # Loading the library makes many objects and no garbage. Collecting seldom, and not at exit, saves a fifth of a run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     table = read_file(flags)
     learned = qclust.Profile.from_bytes(profile.read()) if profile else None
     tree = qclust.cluster(table.rows, profile=learned, **chosen_options(flags, table))

@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.table import Table as Chart
 
 from qclust import InputError, Options
+from qclust.fields import text_at
 from qclust.files import Table, to_csv, to_xlsx
-from qclust.records.columns import text_at
 from qclust.threshold import Curve, rows_to_label, threshold_curve
 from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file, write_file
 

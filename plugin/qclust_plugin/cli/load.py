@@ -6,8 +6,8 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
+from qclust.fields import text_at
 from qclust.files import with_numbers
-from qclust.records.columns import text_at
 from qclust_index.address import DEFAULT_URL
 from qclust_index.engine import Engine
 from qclust_index.loading import load

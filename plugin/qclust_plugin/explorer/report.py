@@ -7,8 +7,8 @@ from pathlib import Path
 from jinja2 import Environment
 
 from qclust import Cluster, Tree
+from qclust.fields import text_at
 from qclust.files import Table
-from qclust.records.columns import text_at
 
 FIRST_HUE, HUE_STEP = 262, 137.5  # the golden angle keeps neighbours apart, however many there are
 RADII = (64, 128, 168, 196)  # the edges of the picture's rings

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from qclust.profiles.saved import MAX_UNFILED
 from qclust_index.engine import Engine, Hit, Json
 from qclust_index.filing import names, reading
-from qclust_index.filing.entries import MAX_UNFILED, Address, Entry, Key
+from qclust_index.filing.entries import Address, Entry, Key
 from qclust_index.filing.store import Store
 from qclust_plugin.clusterer import Clusterer
 

@@ -33,6 +33,7 @@ class Task(NamedTuple):
 class Bucket(msgspec.Struct, frozen=True, kw_only=True):
     key: str  # the labels from the top level down, unique in the tree
     label: str
+    label_coverage: float
     terms: list[str]
     examples: list[Json]
     folder: str | None
@@ -75,6 +76,7 @@ def _cluster(hits: list[Hit], task: Task, model: Model | None) -> Buckets:
         return Bucket(
             key=key,
             label=cluster.label,
+            label_coverage=cluster.label_coverage,
             terms=cluster.terms,
             examples=[_address(hits[row]) for row in rows[:EXAMPLES]],
             folder=cluster.folder,

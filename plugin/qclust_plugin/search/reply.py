@@ -18,6 +18,7 @@ def as_tree(clustering: Clustering, counts: Counts, meta: Json | None) -> Json:
         return {
             "key": bucket.key,
             "label": bucket.label,
+            "label_coverage": bucket.label_coverage,
             "terms": bucket.terms,
             **({"folder": bucket.folder} if bucket.folder else {}),
             **members(bucket.key),

@@ -27,7 +27,16 @@ def test_finds_the_senses_of_a_query(sidecar, engine, jungle):
     buckets = list(every_bucket(result))
     assert len({bucket["key"] for bucket in buckets}) == len(buckets)
     for bucket in buckets:
-        assert bucket.keys() == {"key", "label", "terms", "doc_count", "filter", "examples", "buckets"}
+        assert bucket.keys() == {
+            "key",
+            "label",
+            "label_coverage",
+            "terms",
+            "doc_count",
+            "filter",
+            "examples",
+            "buckets",
+        }
         assert bucket["label"].lower() != "jaguar"
         assert {example["_id"] for example in bucket["examples"]} <= set(bucket["filter"]["ids"]["values"])
         assert all(child["key"] == f"{bucket['key']} > {child['label']}" for child in bucket["buckets"])

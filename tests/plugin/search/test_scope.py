@@ -12,7 +12,8 @@ from support.searching import FACET, JAGUAR, MAPPINGS, TOPICS, jaguars, refusal,
 
 ALL = {"scope": "all", "sample_size": 90}
 LOGS = ALL | {"metric": "qgram", "mask_digits": True}
-WIDE = {"scope": "all", "sample_size": 600, "language": "de"}  # made-up words have no English meaning
+# Made-up words have no English meaning, and make no names. With a threshold, the clusters are shown all the same.
+WIDE = {"scope": "all", "sample_size": 600, "language": "de", "threshold": 0.85}
 EVERYTHING = {"match_all": {}}
 SHARDS = {"number_of_shards": 3}
 EVENTS = [

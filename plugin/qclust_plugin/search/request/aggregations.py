@@ -15,7 +15,7 @@ MAX_AGGREGATIONS = 10  # in one search; each costs a sample and a clustering
 AGGS = ("aggs", "aggregations")
 BUCKET_KEYS = {
     "terms": ("key", "doc_count"),
-    "qclust": ("key", "label", "terms", "doc_count", "filter", "examples", "folder", "buckets"),
+    "qclust": ("key", "label", "label_coverage", "terms", "doc_count", "filter", "examples", "folder", "buckets"),
 }
 
 Order = dict[Literal["_count", "_key"], Literal["asc", "desc"]]
