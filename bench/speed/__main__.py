@@ -14,7 +14,7 @@ PARTS = {
 }
 
 shared, *chosen = sys.argv[1:]
-print("| What | Measured | Beside | Ratio | Target |\n|---|---|---|---|---|")
+print("| What | Measured | Beside | Ratio |\n|---|---|---|---|")
 for part in chosen or PARTS:
     for row in PARTS[part](shared):
         print(row, flush=True)

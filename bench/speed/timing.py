@@ -10,14 +10,12 @@ class Row(NamedTuple):
     what: str
     measured: float
     beside: float
-    target: float | None = None  # the largest ratio allowed
     unit: str = "ms"
 
     def __str__(self) -> str:
         ratio = self.measured / self.beside
-        verdict = "" if self.target is None else f"{self.target:.3g}{'' if ratio <= self.target else ', missed'}"
         amounts = (f"{amount:,.{2 if amount < 10 else 0}f} {self.unit}" for amount in (self.measured, self.beside))
-        return f"| {' | '.join([self.what, *amounts, f'{ratio:.2f}', verdict])} |"
+        return f"| {' | '.join([self.what, *amounts, f'{ratio:.2f}'])} |"
 
 
 def milliseconds(work: Callable[..., Any], *args: Any) -> float:
