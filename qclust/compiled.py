@@ -9,8 +9,8 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Sums may be reordered, which lets the processor add many numbers at once. NumPy's error model skips the test for a
-# zero before each division.
+# Sums may be reordered, so that the processor adds many numbers at once. No value may be NaN. Dividing by zero gives
+# infinity and no error, and no index is checked.
 _SETTINGS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract", "nnan", "nsz"}, "error_model": "numpy"}
 
 

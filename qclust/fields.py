@@ -18,11 +18,11 @@ from qclust.text.scripts import UNSPACED
 Columns = dict[str, list[str]]  # for each path, every document's value; "" where it has none
 Texts = dict[str, str]  # one document's values, by path
 
-MAX_PROSE_FIELDS = 30  # chosen by default
+MAX_PROSE_FIELDS = 30  # the most that are read when no fields are named
 MAX_PROSE_CHARS, FEWEST_CHARS = 5_000_000, 250  # a longer list has its texts cut shorter, down to a snippet each
 MAX_CELLS = 20_000_000  # records times fields
 VALUES_JUDGED = 6  # of each field, to tell whether it holds prose
-SURELY_PROSE = 10
+SURELY_PROSE = 10  # words; a value with this many spaces is prose
 CATEGORY_WORDS = 4  # a field with fewer words in a value, whose values recur, is a category such as a status
 
 _LINK_OR_ID_NAME = re.compile(r"(?:^|[._ -])(?:id|ids|uuid|guid|sku|url|uri|href|slug|hash|checksum)$", re.I)
@@ -52,7 +52,10 @@ def prose_columns(docs: Sequence[Document], paths: Sequence[str], max_chars: int
 
 
 def prose_of(doc: Document, paths: Iterable[str], max_chars: int) -> Texts:
-    """The same for one document, judged alone. Profiles store the result, so reading it again must change nothing."""
+    """One document's prose: at these paths or, if they are empty, wherever it has some.
+
+    Profiles store the result, so reading it again must change nothing.
+    """
     if named := {path: text for path in paths if (text := _settled(prose_at(doc, path, max_chars), max_chars))}:
         return named
     strings = sorted(_strings(doc).items())
@@ -115,7 +118,7 @@ def _may_be_prose(path: str) -> bool:
 
 
 def _words_per_value(texts: list[str]) -> float:
-    """The mean number of words at the start of a few of a field's values; 0 if most are codes, dates or blobs."""
+    """The mean words in a few of a field's values, or SURELY_PROSE if they are long. 0 if most hold no words."""
     if "".join(texts).count(" ") >= SURELY_PROSE * len(texts) > 0:
         return SURELY_PROSE
     values = sorted(set(texts))
@@ -124,7 +127,7 @@ def _words_per_value(texts: list[str]) -> float:
 
 
 def _count_words(text: str) -> int:
-    """Near its start. A text with so many spaces is prose whatever stands between them."""
+    """The plain words near a text's start. With SURELY_PROSE spaces there, it is prose whatever the words are."""
     if text.count(" ", 0, 200) >= SURELY_PROSE:
         return SURELY_PROSE
     start = text[:80]
@@ -146,8 +149,8 @@ def _is_bookkeeping(path: str, values: list[str]) -> bool:
     present = list(filter(None, values))
     if _TIME_NAME.search(path) or _ROW_ID_NAME.fullmatch(path) or all(map(_UUID.fullmatch, present)):
         return True
-    if all(map(_TIMESTAMP.fullmatch, present)) and not all("00:00:00" in value for value in present):  # not dates
-        return True
+    if all(map(_TIMESTAMP.fullmatch, present)) and not all("00:00:00" in value for value in present):
+        return True  # unless every time is midnight, which makes them plain dates
     unique = set(present)
     if _ID_NAME.search(path):  # an id that recurs points at something that the records share
         return len(unique) >= 0.9 * len(present)
@@ -169,7 +172,7 @@ def _strings(doc: Document) -> Mapping[str, str]:
 
 
 def _values(doc: Document) -> Texts:
-    """The same with values of every type."""
+    """A document's values of every type as text, by path, with those at one path joined."""
     if _is_flat_text(doc):
         return {key: value.strip() for key, value in doc.items()}
     found: dict[str, list[str]] = defaultdict(list)

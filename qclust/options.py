@@ -69,9 +69,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         known = cls.schema()
         for name in given.keys() - known.keys():
             raise InputError(f"Unknown option [{name}]. {suggest(str(name), known, 'options')}")
-        values = {
-            name: value.tolist() if hasattr(value, "tolist") else value for name, value in given.items()
-        }  # NumPy's
+        # NumPy's scalars and arrays become Python's.
+        values = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in given.items()}
         values = {
             name: [value] if isinstance(value, str) and known[name].get("type") == "array" else value
             for name, value in values.items()

@@ -32,7 +32,7 @@ class Curve(NamedTuple):
         return self.thresholds[self.scores >= self.scores.max() - 1e-12]
 
     def best(self) -> float:
-        """The middle of the plateau. Its low end, which the thesis takes, just fits the few duplicates labelled."""
+        """The middle of the plateau. The thesis takes its low end, which leaves no margin for unlabelled duplicates."""
         plateau = self.plateau()
         return float(plateau[len(plateau) // 2])
 
@@ -50,7 +50,7 @@ def threshold_curve(docs: Iterable[str | Document | None], labels: Iterable[Hash
     options, documents = Options.parse(given), as_documents(docs)
     classes = number_classes(labels, len(documents))
     dendrogram, points, fields = _link(documents, options, lambda points: np.setdiff1d(points.of_row[classes >= 0], -1))
-    leaf_of = np.full(len(points.copies) + 1, -1)  # the last is for point -1
+    leaf_of = np.full(len(points.copies) + 1, -1)  # one extra, which blank rows (point -1) index
     leaf_of[dendrogram.points] = np.arange(len(dendrogram))
     leaves = leaf_of[points.of_row]
     scored = (classes >= 0) & (leaves >= 0)

@@ -17,7 +17,7 @@ def walk(siblings: Iterable[Node]) -> Iterator[Node]:
 
 class Cluster(msgspec.Struct, frozen=True, kw_only=True):
     label: str  # unique among its siblings
-    label_coverage: float = 1.0  # the share of the members that hold the label's words; low for a broad name
+    label_coverage: float = 1.0  # the share of the members that hold the label's words; low for a subject
     terms: list[str]  # a few words that support the label
     members: list[int]  # row numbers, descendants' included, most typical first
     likeness: list[float]  # of each member to the first, from 0 to 1

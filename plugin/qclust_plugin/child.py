@@ -1,7 +1,7 @@
 """A clustering process, which runs one job at a time for the `clusterer` that started it.
 
-Only this module loads the library's heavy parts. Run with no argument, it warms up and exits, which leaves the
-library's compiled code on disk.
+In the sidecar, only this module loads the library's heavy parts. Run with no argument, it warms up and exits, which
+leaves the library's compiled code on disk.
 """
 
 import fcntl

@@ -38,12 +38,12 @@ class Dendrogram:
         return cls(np.concatenate([part.points for part in parts]), heights[:-1])
 
     def cut(self, threshold: float, smallest: float = 1) -> list[Self]:
-        """The largest subtrees that form at or below `threshold`, if they have so many leaves."""
+        """The largest subtrees that form at or below `threshold` and have at least `smallest` leaves."""
         edges = [0, *((self.heights > threshold).nonzero()[0] + 1).tolist(), len(self.points)]
         return [type(self)(self.points[a:b], self.heights[a : b - 1]) for a, b in pairwise(edges) if b - a >= smallest]
 
     def attach(self, anchors: np.ndarray, heights: np.ndarray) -> Self:
-        """This dendrogram of points 0 to n - 1, with point n + i joined to the earlier `anchors[i]` at `heights[i]`."""
+        """Add points n, n + 1, ... to this dendrogram of 0 to n - 1. Point n + i joins `anchors[i]` at `heights[i]`."""
         count = len(self) + len(anchors)
         pairs = np.column_stack([np.r_[self.points[:-1], anchors], np.r_[self.points[1:], len(self) : count]])
         heights = np.r_[self.heights, heights]
@@ -76,7 +76,7 @@ class Dendrogram:
 
 @compiled
 def _nearest_neighbour_chain(distances: np.ndarray, complete: bool, single: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Each merge as a leaf from either side, and its height. Ties are broken as in SciPy (Müllner, 2011, section 3.2).
+    """For each merge, one leaf from each side, and its height. Ties break as in SciPy (Müllner, 2011, section 3.2).
 
     Follow nearest neighbours until two clusters are each other's nearest, merge those, and go on from the rest.
     """

@@ -11,7 +11,7 @@ from qclust.options import Options
 
 MIN_CLUSTER_SIZE = 2
 MIN_DEVIATION = 0.01  # of a node's top height; merges that differ by less can't be told apart
-SMALLEST_SPLIT = 6  # points; a reader takes in fewer at a glance
+SMALLEST_SPLIT = 6  # points; a smaller cluster can be read at a glance, so it is not split
 NEARLY_ALL = 0.85  # a child with a larger share of its parent narrows nothing down
 
 

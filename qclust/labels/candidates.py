@@ -18,10 +18,10 @@ CANDIDATE = np.dtype(
         ("terms", "i4", MAX_PIECES + 2),  # padded with -1
         ("mentions", "i4", (SPELLINGS, 4)),  # start, end, verb and negated
         ("writers", "i4"),  # how many members mention it
-        ("whole", "f4"),  # the mean of its mentions'
+        ("whole", "f4"),  # the mean `whole` of its mentions
         ("query", "i4"),  # 1 if it holds a word of the search
         ("subject", "i4"),  # its number if it is a broad subject, and else -1
-        ("grade", "i4"),  # which scoring gives it
+        ("grade", "i4"),  # UNUSABLE, NAME or FIT, set in `scoring`
     ]
 )
 
@@ -30,7 +30,7 @@ CANDIDATE = np.dtype(
 def shortlist(
     members: np.ndarray, own: Counts, parent: Counts, tokens: np.ndarray, bounds: np.ndarray, least: int
 ) -> np.ndarray:
-    """The most promising phrases whose words `least` members hold, and then a blank CANDIDATE."""
+    """The best phrases whose words `least` members hold. A last, blank CANDIDATE is room for a subject."""
     mentions = _mentions(members, tokens, bounds, own.frequency, least)
     number, firsts = factorize(mentions["phrase"].copy())
     found, uses, last = np.zeros(len(firsts) + 1, CANDIDATE), np.zeros(len(firsts)), np.full(len(firsts), -1)
@@ -69,7 +69,7 @@ def _mentions(
 
 @inner
 def _describe(phrase: np.record, tokens: np.ndarray, own: Counts, parent: Counts) -> float:
-    """Fill in a phrase's terms, and return its promise: how well its rarest term describes the cluster."""
+    """Fill in a phrase's terms, and score it: by its rarest term, its wholeness and its number of writers."""
     start, end, verb = phrase.mentions[0, 0], phrase.mentions[0, 1], phrase.mentions[0, 2]
     count = rarest = 0
     for at in range(start, end + (verb >= 0)):

@@ -20,7 +20,7 @@ class Counts(NamedTuple):
     main_frequency: int  # how many hold that entry's term
     frequency: np.ndarray  # (terms,) how many hold each
     rank: np.ndarray  # for each frequency, 1 more than the number of terms that are more frequent
-    spread: np.ndarray  # (terms,) its entropy over the children, from 0 to 1. Empty if there are none, and then 1.
+    spread: np.ndarray  # (terms,) entropy over the children, 0 to 1. With under two children it is empty: read 1.
 
 
 def count_terms(group: Group, vectors: Rows) -> Counts:
@@ -46,7 +46,7 @@ def _count(
     for point in points[: ends[0]]:
         for cell in range(rows[point], rows[point + 1]):
             term, value = terms[cell], values[cell]
-            rank[frequency[term]] += 1  # one more term is about to pass this frequency
+            rank[frequency[term]] += 1  # this term now outranks those that stay at its old frequency
             square += value * (2 * weight[term] + value)
             weight[term], frequency[term] = weight[term] + value, frequency[term] + 1
             if weight[term] > heaviest:

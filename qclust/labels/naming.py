@@ -17,12 +17,12 @@ from qclust.text.analysis import Analysis
 from qclust.topics.features import Features, holders
 from qclust.topics.membership import adopt
 
-# The log-odds of being called good that a label needs. At the top they fall with the cluster's share of the
-# list, since a large cluster is worth showing under a plainer name, but in a long list only so far.
+# The log-odds that a label needs. A child needs CHILD_ODDS. A top-level cluster needs TOP_ODDS, and less the larger
+# its share of the list, since it is then worth showing under a plainer name. In a long list LEAST_ODDS is the floor.
 TOP_ODDS, ODDS_PER_SHARE, LEAST_ODDS, CHILD_ODDS = 0.2, -15, -1.5, 0.4
-SHORT_LIST = 30  # documents; in a longer list, a pair may well have met by chance
+SHORT_LIST = 30  # points; in a longer list, two may be alike by chance
 SMALLEST, SMALLEST_CHILD, CHILD_SHARE = 3, 4, 0.05  # documents in such a list, and a child's least share of its parent
-LISTED_SHARE, LISTED = 0.05, 4  # a cluster with this share of the list may be named by listing so many of its parts
+LISTED_SHARE, LISTED = 0.05, 4  # a cluster with this share of the points may be named by up to 4 parts
 SUPPORTING_TERMS = 3
 
 
@@ -71,12 +71,12 @@ class Labeller:
         return labelled
 
     def _named(self, groups: Sequence[Group], parent: Counts, used: list[int], depth: int, given: bool) -> list[_Named]:
-        """Folders, then the largest topics. One without a name gives way to its children, and namesakes merge."""
+        """Name these siblings: folders first, then by size. A nameless one yields to its children; namesakes merge."""
         smallest = max(SMALLEST_CHILD, CHILD_SHARE * len(parent.points)) if depth else SMALLEST
         is_short = len(self.copies) <= SHORT_LIST
         any_size = given or is_short or self.options.min_cluster_size
         named: dict[str, _Named] = {}  # by folder, or by label
-        keys: dict[object, str] = {}  # of `named`, by each label and by its terms
+        keys: dict[object, str] = {}  # a label, or its set of terms → its key in `named`
         pending, repeats = sorted(groups, key=lambda group: not group.folder), np.array([*used, -1], np.int32)
         for group in pending:  # the list grows as it is read
             if not (any_size or group.folder or sum(self.copies[group.points].tolist()) >= smallest):

@@ -17,16 +17,16 @@ from qclust.topics.features import Features, holders
 
 MEMBERS_READ = 60  # of a large cluster, for their phrases
 RARE = 1 / 12  # a word that a smaller share of the members hold is in no candidate
-TRUE_OF, ENOUGH = 0.45, 0.75  # the share of the members that a label must be true of, and past which it gains nothing
+TRUE_OF, ENOUGH = 0.45, 0.75  # a label must fit this share of the points; more than ENOUGH scores no higher
 WHOLE = 0.3  # a phrase that is less whole is a fragment
-COMMON = 1 / 3  # a phrase that is this frequent outside a cluster, against inside it, says nothing about it
-UNUSABLE, NAME, FIT = range(3)  # a candidate's grade; only one that is FIT can be the label
+COMMON = 1 / 3  # a phrase is no name if its share outside the cluster is over this times its share inside
+UNUSABLE, NAME, FIT = range(3)  # grades: a label must be FIT, unless it is a listing or the top level is given
 
 # `python -m bench.labels SHARED fit` fits these.
 WEIGHTS = {
     "coverage": 2.79,  # the share of the members that it is true of
     "whole": 1.27,  # the logarithm of how well it stands alone
-    "precision": 1.04,  # squared: the share of the parent's documents with its words that are in this cluster
+    "precision": 1.04,  # the square of this cluster's share of the parent's documents with its words
     "cosine": 3.71,  # of its words with the cluster's mean tf-idf vector
     "weight": 1.52,  # of its words in that vector, against the weightiest
     "extended": -0.61,  # how often it is only part of a more exact candidate
@@ -68,7 +68,7 @@ def prepare(text: Analysis, features: Features) -> Source:
 def rank(
     own: Counts, parent: Counts, source: Source, any_word: bool, used: np.ndarray, least_odds: float
 ) -> np.ndarray:
-    """A cluster's graded candidates, best first. One that repeats a `used` term comes after the others of its grade."""
+    """Graded candidates, best first. One with a `used` term is last in its grade, and UNUSABLE if it has no other."""
     candidates, evidence = weigh(own, parent, source, any_word)
     keys = evidence.view(np.float64).reshape(-1, len(_WEIGHTS)) @ _WEIGHTS  # the log-odds
     for row, each in enumerate(candidates):
@@ -103,7 +103,7 @@ def weigh(own: Counts, parent: Counts, source: Source, any_word: bool) -> tuple[
 def _evidence(
     candidates: np.ndarray, own: Counts, parent: Counts, source: Source, read: int, nearness: float, about: float
 ) -> np.ndarray:
-    """It also grades as names those that are whole and tell the cluster apart. `read` members gave their phrases."""
+    """Each candidate's EVIDENCE. Sets its grade to NAME or UNUSABLE. `read` members were searched for phrases."""
     size, depth = len(own.points), np.zeros(len(source.dense), np.uint8)  # 2 for a member, 1 for the rest of the parent
     for points in (parent.points, own.points):
         for point in points:

@@ -12,7 +12,7 @@ LONGEST_ACRONYM = 4  # letters; a longer word in capitals is shouted
 
 
 def spell(candidate: Any, text: Analysis) -> str:
-    """The usual spelling of a phrase, in its citation form, and with capitals only where a sentence has them."""
+    """A phrase as it is usually written, but not shouted, and with its first word in dictionary form."""
     _, kept, writers, _, _, subject, _ = candidate.item()
     if subject >= 0:
         return subjects(True).names[subject]
@@ -42,7 +42,7 @@ def spell(candidate: Any, text: Analysis) -> str:
 
 
 def capitalised(phrase: str, language: int) -> str:
-    """With a first capital, unless the first word has its own idea, as "iPod" does."""
+    """With a first capital, unless the first word has a capital already, as "iPod" does."""
     if not phrase.partition(" ")[0].islower():
         return phrase
     return ("İ" if phrase[0] == "i" and CODES[language] == "tr" else phrase[0].title()) + phrase[1:]

@@ -17,7 +17,7 @@ from qclust.profiles.folders import ancestry, with_ancestors
 MAX_FILED, MAX_LEARNED = 3_000, 4_000
 DOCUMENTS_AT_ONCE = 1_000
 TEMPERATURE = 0.12  # of the softmax that turns scores into probabilities
-LIKELY = 0.4  # naming a folder raises its F-measure when its probability is above about half of that measure
+LIKELY = 0.4  # the probability that a folder needs: about half the expected F-measure, which maximises F
 
 
 class Guesses(NamedTuple):

@@ -23,7 +23,7 @@ class Weights(NamedTuple):
     """Linear models, one to a column."""
 
     sparse: np.ndarray
-    dense: np.ndarray  # in double precision, since BLAS would round a batch otherwise than a single row
+    dense: np.ndarray  # float64, so that a document scores the same alone as in a batch
     offsets: np.ndarray
 
 

@@ -19,7 +19,7 @@ def folder_tree(named: Sequence[Group], examples: Examples, usual_limit: int) ->
 
 
 def _homes(groups: Sequence[Group], examples: Examples) -> list[str | None]:
-    """Each point's folder. A filing stands, and so does a guess, unless the point's cluster is named more exactly."""
+    """Each point's folder. An unfiled point takes its cluster's, if it has no guess or that lies below its guess."""
     homes = list(examples.homes)
     for group in walk(groups):
         for point in group.points[~examples.filed[group.points]].tolist() if group.folder else ():

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
 SMALLEST_SAMPLE = 50  # unfiled documents; fewer have no neighbourhoods to speak of
-FEW = 20  # this many documents teach half as much as very many would
+FEW = 20  # n documents are trusted by n / (n + FEW)
 
 # Label propagation: in each step, this share of a score comes from the neighbours.
 NEIGHBOURS = 10
@@ -54,7 +54,7 @@ def learn(products: np.ndarray, filed: np.ndarray) -> tuple[np.ndarray, float]:
     targets[:count] = filed[:count]
     outside = 1 - targets.sum(axis=1)
     coefficients = _ridge(products, np.column_stack([targets, outside - outside.mean()]))
-    fitted = targets - coefficients[:, :-1]  # as holds for a penalty of 1
+    fitted = targets - coefficients[:, :-1]  # ridge regression: fitted = targets - alpha * dual, and alpha is 1
     coefficients[:, :-1] /= OVERFIT * _shrunk(_typical(fitted, 1))
     return coefficients, OUTSIDE_SCORE + float(outside.mean())
 

@@ -11,7 +11,7 @@ from qclust.profiles.folders import is_within
 from qclust.profiles.naming import Examples, granularities
 from qclust.tree import walk
 
-MIN_SIZE_SHARE = 0.005  # of the points. An estimate above this would hide the new topics beside the folders.
+MIN_SIZE_SHARE = 0.005  # of the points: a cap on the fitted minimum size, so that small new topics still show
 
 
 def fit_rule(rule: Rule, examples: Examples, root: Dendrogram) -> Rule:

@@ -1,4 +1,4 @@
-"""Recognising a user's folders among clusters (Bade et al., section 4), and what that says of the dendrogram (3)."""
+"""Matching clusters to a user's folders (Bade et al., section 4), and fitting the cut to them (section 3)."""
 
 from collections.abc import Sequence
 

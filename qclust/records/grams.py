@@ -43,7 +43,7 @@ class Products:
         self.rare = matrix[:, np.flatnonzero(~full & (held > 1))]
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """(rows, columns) products. That of a row with itself lacks what it alone holds, so don't use it."""
+        """(rows, columns) products. A row's product with itself is too low, since grams unique to it are dropped."""
         left = self.full[rows].toarray()
         products = left @ (left if columns is rows else self.full[columns].toarray()).T
         products += (self.rare[rows] @ self.rare[columns].T).toarray()

@@ -53,7 +53,7 @@ def record_top_level(root: Dendrogram, metric: Metric) -> list[Dendrogram]:
 
 
 def record_rule(metric: Metric) -> Rule:
-    """Where a loose threshold gives broad groups, their children are the duplicates in them, even if only one set."""
+    """Children are cut at the metric's default threshold, or by `granularity`. An only child is kept."""
     options = metric.options
     min_size = options.min_cluster_size or MIN_CLUSTER_SIZE
     return Rule(options.max_depth, options.max_clusters, min_size, options.granularity, metric.threshold)

@@ -34,7 +34,7 @@ OWN_WORDS = 2  # more than a typing error would give
 OWN_SHARE = 0.7  # of the crowd
 
 AGREEMENT = (0.75, 0.92)  # the share of copies that agree on a field, from no trust in it to full trust
-DOUBT = 3  # imagined pairs that disagree, so that trust takes evidence; on a year, they agree
+DOUBT = 3  # imagined pairs that disagree, so that trust needs evidence. In a field of years they agree.
 MAX_PENALTY = 0.5  # of the similarity
 FEW_FIELDS = 4  # in a record with more, one contradiction counts for less
 
@@ -86,7 +86,7 @@ class QGram(Metric):
         similarity = self.products.between(rows, columns)
         if self.identifiers:
             kept = np.ones_like(similarity)
-            for values, penalty in self.identifiers:  # the gravest comes last, and alone counts
+            for values, penalty in self.identifiers:  # sorted by penalty, so only the largest applies
                 left, right = values[rows, None], values[columns]
                 np.putmask(kept, (left < right) | (left > right), 1 - penalty)
             similarity *= kept
@@ -155,6 +155,6 @@ def _identifier(values: tuple[str, ...], pairs: np.ndarray, limit: float) -> Ide
     trust = float(np.interp(agreed / (len(left) + DOUBT), AGREEMENT, (0, 1)))
     if not trust:
         return None
-    # Another number is another thing, but other words are believed only when a second record has them too.
+    # A number that differs is always believed. A text that only one record has may be a typing error.
     believed = (np.bincount(numbers[numbers >= 0]) > 1) | [value.isdigit() for value in known]
     return Identifier(np.where((numbers >= 0) & believed[numbers], numbers, np.nan).astype(np.float32), limit * trust)

@@ -20,7 +20,7 @@ _WITH_COMMA = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+)(?:,
 
 
 class Euclidean(Metric):
-    """In the columns' own units. A missing value counts as its column's mean."""
+    """In the columns' own units. A missing value counts as its column's mean over the distinct records."""
 
     def choose(self, columns: Columns) -> Columns:
         return super().choose({path: values for path, values in columns.items() if _is_numeric(values)})

@@ -98,7 +98,7 @@ def _kinds_in_context(word: np.ndarray, kinds: np.ndarray, known: np.ndarray, ga
 
 @compiled
 def _terms(word: np.ndarray, kind: np.ndarray, tag: np.ndarray, known: np.ndarray, gaps: np.ndarray) -> tuple:
-    """The last six fields of an Analysis."""
+    """An Analysis's `term_hashes`, `word`, `kind`, `tag`, `term` and `second_term`."""
     hashes, count = np.empty(len(known) + len(word), np.int64), len(known)
     for number in range(len(known)):
         hashes[number] = known[number].term

@@ -17,7 +17,7 @@ _WORD_START = "▁"
 
 class _Model(NamedTuple):
     tokenizer: Any
-    vectors: np.ndarray  # (pieces, 256) in bytes, since reading them from memory takes longer than adding them
+    vectors: np.ndarray  # (pieces, 256) int8, since memory traffic, not arithmetic, limits the summing
     scales: np.ndarray  # (pieces,) what turns those back into the real values
     squares: np.ndarray  # (pieces,) each vector's squared length
     starts_word: np.ndarray  # (pieces,)

@@ -44,7 +44,7 @@ _TURKISH_DERIVED_NOUN = re.compile(f"((?:[cç][ıiuü])?l[ıiuü])[kğ]{_TURKISH
 
 
 class Lexicon:
-    """That of a language for which none is packaged."""
+    """The base class, and the lexicon of any language that has none packaged: every word is a noun."""
 
     def tag(self, words: list[str], lowered: list[str]) -> tuple[list[int], list[str]]:
         """Each word's usual part of speech and, in some languages, the simpler noun that it is made from, or ""."""
@@ -96,10 +96,8 @@ class _Pattern(Lexicon):
                 NOUN if word != low and low in self.nouns else part
                 for part, word, low in zip(parts, words, lowered, strict=True)
             ]
-        if self.code in (
-            "de",
-            "ru",
-        ):  # an adjective's ending depends on its sentence, so it can't be lifted into a label
+        # In these an adjective's ending depends on its sentence, so it can't be lifted into a label.
+        if self.code in ("de", "ru"):
             parts = [OTHER if part in (ADJECTIVE, PARTICIPLE) else part for part in parts]
         if self.code not in _COMPOUNDING:
             return parts, []

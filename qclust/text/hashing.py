@@ -61,4 +61,5 @@ def places_in(known: np.ndarray, hashes: np.ndarray) -> np.ndarray:
 
 
 def among(hashes: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Whether each hash is one of the `known` ones, which must be distinct."""
     return places_in(known, hashes) < len(known)

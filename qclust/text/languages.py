@@ -122,7 +122,7 @@ def _listed_by() -> dict[str, int]:
     listed_by: dict[str, int] = defaultdict(int)
     for language in range(len(CODES)):  # there are fewer than 64
         for word in stop_words(language):
-            listed_by[word] |= (len(word) > 1 or not word.isascii()) << language  # some list every digit and letter
+            listed_by[word] |= (len(word) > 1 or not word.isascii()) << language  # skip ASCII letters and digits
     return listed_by
 
 

@@ -10,7 +10,7 @@ from qclust.text.hashing import factorize, mix
 from qclust.text.tokens import GLUE, SEAM, SPACE
 from qclust.text.words import IDENTIFIER, MARK, PIECE, STOP, WEAK
 
-MAX_WORDS, MAX_PIECES = 4, 8  # in a phrase, and in one of a script without spaces
+MAX_WORDS, MAX_PIECES = 4, 8  # in a phrase: words or, in a script without spaces, pieces
 MAX_GAP = 4  # stop words between a noun and its verb: "the transfer has still not arrived"
 FRAGMENT = 0.1  # how whole a phrase is if it always has the same neighbour, as "Elton" has
 TERSE = 40  # words in a field. In a longer one a statement is just a sentence: "the transform is orthogonalized".
@@ -19,8 +19,8 @@ BOUND = 0.5  # a preposition that follows a word more often than this belongs to
 TOKEN = np.dtype(
     [
         ("term", "i4"),
-        ("forward", "f4"),  # how often the word before is followed by this one
-        ("backward", "f4"),  # how often this word is preceded by that one
+        ("forward", "f4"),  # the share of the previous word's uses that this word follows
+        ("backward", "f4"),  # the share of this word's uses that follow the previous word
         *((name, "u1") for name in ("kind", "tag", "gap")),
         *((name, "?") for name in ("capital", "boilerplate")),
         ("noun_first", "?"),  # its language puts modifiers after the noun
@@ -132,7 +132,7 @@ def _can_go_on(tokens: np.ndarray, start: int, at: int, complete: bool) -> bool:
 
 @inner
 def _wholeness(tokens: np.ndarray, start: int, end: int, verb: int) -> float:
-    """A phrase is a fragment in so far as its usual neighbour could be part of it."""
+    """From 1 down to FRAGMENT, the more often a neighbouring word extends the phrase. 0 in boilerplate."""
     before, first, after = tokens[start - 1], tokens[start], tokens[end]
     is_unit = end == start + 1 and first.gap == SPACE and before.kind == MARK  # the "cm" of "60 cm"
     left = 1 if is_unit else 0 if before.tag == VERB else first.backward

@@ -57,7 +57,7 @@ def subjects(english: bool) -> Subjects:
     ]
     text = analyse([(part,) for synset in synsets for part in synset], Options(language="en"))
     vectors = bags_of_terms(text, np.ones(len(text.term), np.float32)).embeddings
-    # A word's vector is made of its pieces, so "microbiology" lies near "microwave". Its definition's does not.
+    # Add the definition's vector to the name's, whose pieces alone would put "microbiology" near "microwave".
     vectors = unit(vectors[::2] + vectors[1::2])
     names = text.bounds[:-1:2]
     fit = np.flatnonzero((text.kind[names] == CONTENT) & (text.tag[names] <= grammar.GERUND))

@@ -155,7 +155,7 @@ def _piece_pattern() -> regex.Pattern[str]:
 
 @cache
 def _kinds() -> np.ndarray:
-    """The kind of each code point. Higher ones are no letters."""
+    """The kind of each code point below 0x33500. All above it count as BREAK."""
     every = np.arange(0x33500, dtype=np.int32).tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.full(len(every), BREAK, np.uint8)
     for kind, characters in _CHARACTERS.items():

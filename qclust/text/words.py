@@ -12,7 +12,7 @@ from qclust.text.hashing import hash_words
 from qclust.text.scripts import UNSPACED
 from qclust.text.tokens import Tokens
 
-REMEMBERED = 120_000  # words at least, in a table of 12 MB
+REMEMBERED = 120_000  # the table has room for at least this many words; that makes it 15 MB
 MAX_WORD_LENGTH = 40
 
 # What kind of word it is.
@@ -24,7 +24,7 @@ SYLLABLE = 4  # a piece of a Thai, Lao, Khmer or Burmese word, which means nothi
 MARK = 5  # a number, a date or a single letter, which means something only in a name: "Apollo 11", "Vitamin C"
 STOP = 6
 
-# The lengths of an English word's vector from which it is fully specific, and from which a stop word has a meaning.
+# Lengths of an English word's vector: fully specific; a stop word that is WEAK; and the same if it has a capital.
 SPECIFIC, MEANINGFUL, MEANINGFUL_IN_NAME = 20, 9.4, 8.2
 
 WORD = np.dtype(
@@ -57,7 +57,7 @@ class _Memory:
         self.words = np.zeros(1, WORD)
 
     def look_up(self, tokens: Tokens, chosen: np.ndarray, spoken: np.ndarray) -> np.ndarray:
-        """A WORD for each chosen token, in the language `spoken`. No two of them are the same in both."""
+        """A WORD for each chosen token, in its language in `spoken`. Each (spelling, language) must occur only once."""
         keys = tokens.hashes.take(chosen) + spoken
         with self.lock:
             found, new = _recall(self.words, keys)

@@ -11,13 +11,13 @@ from qclust.options import Options
 from qclust.topics.features import Features, multiply, transposed
 from qclust.topics.linking import Linked
 
-MAX_CLUSTERS = 20  # at each level, unless an option says otherwise
+MAX_CLUSTERS = 20  # at each level, unless `max_clusters` or `threshold` is given
 GRANULARITY = 1.0  # the σ rule's p below the top level
 
 # The top level is cut at a cosine that is a linear function of three signs of how alike this list's documents are.
 BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.135, 0.21, 0.18, 0.09
 TYPICAL_TERMS = 16  # distinct terms in a web snippet
-NEAR_MISS = 1.1  # times that cosine; a point joins a cluster whose centre is at least this near
+NEAR_MISS = 1.1  # a point joins a cluster only if its cosine with the centre is over this times the cut's
 
 
 def topic_rule(options: Options) -> Rule:
@@ -58,7 +58,7 @@ def _natural_level(linked: Linked, terms_each: float) -> float:
     loose_merge = 1 - np.sort(heights)[len(heights) * 3 // 4] if len(heights) else 0
     length = math.log(max(terms_each, 1) / TYPICAL_TERMS)
     level = BASE + PER_MERGE * loose_merge + PER_MEAN * linked.mean_cosine + PER_LENGTH * length
-    # In a short list, a stray's few neighbours are all in one cluster, so blending brings it near that by chance.
+    # A short list gets a higher floor, since there blending pulls even an unrelated text towards some cluster.
     return max(level, 0.04 + 3 / (max(len(heights), 5) + 5))
 
 

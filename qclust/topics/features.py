@@ -19,10 +19,10 @@ IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topi
 SPECIFICITY_POWER = 0.7
 BOILERPLATE_WEIGHT = 0.2
 
-# Unrelated texts have a cosine of 0.1 in one embedding model and 0.8 in another. Subtracting the list's mean cures
-# that, but subtracting all of it would tear one dominant topic apart. So enough is kept to add these to a cosine.
+# Unrelated texts have a cosine of 0.1 in one model and 0.8 in another, so most of the list's mean is subtracted.
+# Subtracting all would split a dominant topic. What is kept gives unrelated texts a cosine of about the baseline.
 EMBEDDING_BASELINE, STORED_BASELINE = 0.07, 0.02
-MEAN_KEPT = 0.72  # at most
+MEAN_KEPT = 0.72  # the largest share of the word vectors' mean that is kept, in an English list
 
 
 class Features(NamedTuple):
@@ -73,7 +73,7 @@ def vectorise(text: Analysis, options: Options, stored: np.ndarray | None, prior
 
 @inner
 def _apply_specificity(counts: np.ndarray, chosen: np.ndarray, words: np.ndarray, specificity: np.ndarray) -> float:
-    """Returns the number of words, in which a piece of a script without spaces counts as half."""
+    """Scale each count by its word's specificity, in place. Returns the number of words; a piece counts as half."""
     total = 0.0
     for cell, word in enumerate(chosen):
         if word >= 0:
@@ -84,7 +84,7 @@ def _apply_specificity(counts: np.ndarray, chosen: np.ndarray, words: np.ndarray
 
 @compiled
 def _centre(vectors: np.ndarray, most_kept: float, baseline: float, lengths: np.ndarray) -> None:
-    """Keep so little of the unit rows' mean that it adds about `baseline` to a cosine, and give them these lengths."""
+    """In place: subtract most of the rows' mean, leaving cosines of about `baseline`, and scale to `lengths`."""
     total, present = np.zeros(vectors.shape[1], np.float32), np.zeros(len(vectors), np.float32)
     for row in range(len(vectors)):
         present[row] = rescale(vectors[row], 1.0)
@@ -103,7 +103,7 @@ def _centre(vectors: np.ndarray, most_kept: float, baseline: float, lengths: np.
 
 @compiled
 def transposed(matrix: Rows) -> Rows:
-    bounds = np.zeros(matrix.width + 2, np.int32)  # shifted by one, so that filling moves each entry into its place
+    bounds = np.zeros(matrix.width + 2, np.int32)  # one extra: bounds[c + 1] is column c's write cursor
     for column in matrix.columns:
         bounds[column + 2] += 1
     for column in range(matrix.width):

@@ -1,7 +1,7 @@
 """The dendrogram of topics. Each document is first blended with its nearest neighbours, which lend it words it lacks.
 
-Of a long list only the first documents, a fair sample, are linked with each other. Every later one is then attached
-to its nearest, at the distance between the two.
+Of a long list only the first points are linked with each other. They are a fair sample, being in checksum order.
+Each later one is attached to its nearest in the sample or, with a `threshold`, to any earlier point that is nearer.
 """
 
 from typing import NamedTuple
@@ -22,12 +22,12 @@ SAME = 1e-5  # a smaller distance is a rounding error
 # The sample has FEWEST_LINKED documents for a list of up to 1,000, and then grows by this power of its length.
 FEWEST_LINKED, MOST_LINKED, GROWTH = 420, 1_500, 0.43
 MANY_CLUSTERS = 50  # someone who asks for more wants the small ones too, so as many are linked as can be afforded
-CELLS_AT_ONCE = 2_000_000  # of cosines, which bounds the working memory
+CELLS_AT_ONCE = 2_000_000  # of cosines in a batch; `_or_nearer_copies` takes up to ten times as many
 
 
 class Linked(NamedTuple):
     root: Dendrogram  # blank points are left out
-    blend: Rows  # (points, points) times the features, it gives each point's blended vector, of length 1
+    blend: Rows  # (points, points) weights: blend @ features gives the blended vectors, of length 1
     heights: np.ndarray  # of the merges within the sample
     mean_cosine: float  # within the sample, after blending
 
@@ -66,7 +66,7 @@ def _as_rows(points: np.ndarray, weights: np.ndarray) -> Rows:
 
 
 def _or_nearer_copies(features: Features, anchors: np.ndarray, nearness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A tight threshold asks for near copies, which may both lie outside the sample. So compare with all earlier."""
+    """Re-anchor each unsampled point to an earlier one that is nearer, since two near copies may both be unsampled."""
     total = len(features.dense)
     nearest, cosine = [], []
     for rows in _batches(total - len(anchors), total, total // 10):
@@ -84,7 +84,7 @@ def _batches(start: int, stop: int, columns: int) -> list[slice]:
 
 @compiled
 def _distances(cosines: np.ndarray) -> np.ndarray:
-    """They are read from one triangle, since rounding leaves the cosines a little lopsided."""
+    """1 - cosine, mirrored from the lower triangle, since rounding leaves the cosines slightly asymmetric."""
     distances = np.empty(cosines.shape)
     for row in range(len(cosines)):
         for column in range(row + 1):
@@ -123,7 +123,7 @@ def _blends(
 
 @inner
 def _floor(values: np.ndarray, count: int) -> np.floating:
-    """A value that at least `count` of these are above. Starting from it spares a search for them most of its steps."""
+    """A quick lower bound on the `count`-th largest value, or about 0. Smaller values can't be neighbours."""
     floor, size = np.float32(np.inf), len(values) // count
     for part in range(count):
         highest = np.float32(0)

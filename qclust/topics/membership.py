@@ -16,7 +16,7 @@ NEAR = 0.6  # how near to a cluster a stray must be to join it, as a share of th
 def adopt(
     members: np.ndarray, holding: np.ndarray, stray: np.ndarray, copies: np.ndarray, sparse: Rows, dense: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """The members with the strays that hold their label and lie near, and the share of them all that hold it.
+    """The members plus the strays that hold the label and lie near; and the share of those documents that hold it.
 
     Those that it takes are cleared in `stray`.
     """

@@ -1,9 +1,9 @@
 """Filing the documents that an index already holds, one batch of a scroll at a time.
 
-`_update` would rewrite numbers, and it and `if_seq_no` would raise a version that an external system may own, whose
-next write would then be refused. So each source is spliced, and indexed again under the version that it has, with
-`external_gte`, which loses to any newer write or delete. Two such writes would not conflict with each other, so runs
-take turns: each holds a lock on the index from its last look at a batch until it has written it.
+`_update` would respell numbers. Both it and a write with `if_seq_no` raise the version, which an external system may
+own, and that system's next write would be refused. So each source is spliced, and indexed again under the version that
+it has, with `external_gte`, which loses to any newer write or delete. Two such writes would not conflict with each
+other, so runs take turns: each holds a lock on the index from its last look at a batch until it has written it.
 """
 
 import re
@@ -171,7 +171,7 @@ def _hazard(settings: Json, mappings: Json) -> str | None:
 def _hidden_fields(engine: Engine, index: str) -> str | None:
     """Field-level security hides part of each source, which writing it back would delete.
 
-    Both engines deny updates to such users. So an update of a missing document tells: anyone else gets a 404.
+    Both engines deny updates to such users. So try to update a missing document: only other users get a 404.
     """
     status, reply = engine.send("POST", f"{path(index)}/_update/{uuid.uuid4().hex}?routing=0", b'{"doc": {}}')
     if status == 404:

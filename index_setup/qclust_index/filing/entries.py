@@ -50,7 +50,7 @@ class Address(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.index, self.id, self.routing
 
     def among(self, namesakes: list[T]) -> list[T]:
-        """Which of the documents with this id are meant. With no routing, that is the unrouted one, or else all."""
+        """The documents with this id that have this routing. If it has none and they all have one, all of them."""
         exact = [each for each in namesakes if each.routing == self.routing]
         return exact if exact or self.routing else namesakes
 

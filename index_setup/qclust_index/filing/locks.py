@@ -32,7 +32,7 @@ def locked(store: Store, index: str) -> Iterator[None]:
 
 
 def _acquire(store: Store, target: str) -> Json:
-    """A lease is timed by whoever waits for it, so the sidecars' clocks needn't agree."""
+    """Take the lock once it is free or has not changed for LEASE_SECONDS. Only the waiter's clock is used."""
     holder, since, pause = None, 0.0, 0.02
     while True:
         found = store.engine.json("GET", target, if_missing=b"{}")

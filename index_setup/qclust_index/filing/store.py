@@ -168,7 +168,7 @@ class Store:
         return sum(self._remove(key, terms("_id", ids[key])) for key in ids)
 
     def move_folder(self, key: Key, folder: str, to: str) -> int:
-        """A document that is filed again meanwhile stays where that put it."""
+        """Move a folder with its subfolders, and count the filings moved. One refiled meanwhile is left alone."""
         actions = []
         for hit in self._scan([*_of(key), _under(folder)], _source=["folder", "digest"], seq_no_primary_term=True):
             stored = msgspec.json.decode(hit.source)

@@ -7,7 +7,7 @@ from typing import Any
 from qclust_index.engine import Json, encoded
 
 ENGINE_CLAUSES = 1_024  # in one query, unless an operator has allowed more
-MIN_CLAUSES = 4  # that a cluster needs to be given a query
+MIN_CLAUSES = 4  # a cluster gets a query only if this many clauses are free for it
 # The share of the free clauses that the clusters' words may take. A bucket's filter also holds its rivals' best words,
 # and with this share all the filters together still fit in one query.
 WORDS_SHARE = 0.52

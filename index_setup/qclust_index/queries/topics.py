@@ -11,7 +11,7 @@ from qclust_index.queries.dsl import any_of, weighted
 from qclust_index.queries.vocabulary import Rule, Term, Vocabulary, words_in
 from qclust_index.queries.weights import Model, fit
 
-MIN_FORM_SHARE = 0.25  # of its stem's uses, for a form of a word to be worth a clause
+MIN_FORM_SHARE = 0.25  # a form of a word gets a clause if it has this share of its stem's uses, or the most
 
 
 def topic_rules(vocabulary: Vocabulary, clusters: list[np.ndarray], options: Options, budget: int) -> dict[int, Rule]:

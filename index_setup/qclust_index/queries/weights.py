@@ -19,7 +19,7 @@ MIN_LIFT = 0.05  # below it, a feature isn't worth a clause
 MAX_FEATURES = 80  # of one model
 RECALL_WEIGHTS = np.geomspace(5, 1, 14)  # F's β², tried in turn. It starts high, as recall is lower outside the sample.
 MAX_OVERLAP = 0.1  # the share of the sample that may be in several clusters
-MEMBER_LOSS = 0.4  # what it costs a cluster of average size to leave out a member, if one overlap fewer gains 1
+MEMBER_LOSS = 0.4  # the cost of losing a true member of an average cluster; shedding a non-member gains 1
 CORE_SHARE = 0.4  # of a model's features
 RIVALS_SHARE = 0.85  # the clauses that rivals' cores may add, as a share of the budget
 

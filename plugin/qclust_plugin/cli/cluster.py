@@ -63,7 +63,7 @@ def command(form: str | None, output: Path | None, profile: IO[bytes] | None, **
 
         content = html_report(table, tree, source.name)
     else:
-        paths = tree.fields if flags["fields"] else names_first(tree.fields)  # a body would push its title away
+        paths = tree.fields if flags["fields"] else names_first(tree.fields)  # titles first, to fit the line
         content = _drawn(table, tree, paths, plain=bool(output))
     if output:
         write_file(output, content, "utf-8-sig" if form == "csv" else "utf-8")

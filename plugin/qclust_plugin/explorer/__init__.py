@@ -1,1 +1,1 @@
-"""The explorer: its page, the routes that cluster and export a file, and the static HTML report."""
+"""The explorer: its page, the routes that read and export a file, and the static HTML report."""

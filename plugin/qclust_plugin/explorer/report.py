@@ -46,7 +46,7 @@ def html_report(table: Table, tree: Tree, title: str) -> str:
 
 
 def _is_long(text: str) -> bool:
-    """A title goes before a body, whatever their names."""
+    """Whether a text is long enough to be a body, which is shown after the title."""
     return len(text) > 120
 
 

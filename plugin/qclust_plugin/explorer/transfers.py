@@ -68,7 +68,7 @@ def read(data: bytes, params: dict[str, str], max_bytes: int) -> bytes:
     found: dict[str, Any] = {"docs": table.rows, "columns": table.columns(), "layout": asdict(table.layout)}
     found |= {name: getattr(table, name) for name in ("ids", "numbers", "unit", "notes", "headings")}
     found["blanks"] = list(table.blanks.items())
-    # A file may hold half a surrogate pair, which the inner step replaces, or a NaN, which the outer one makes null.
+    # `encode(errors="replace")` replaces half a surrogate pair, and msgspec writes NaN as null.
     return msgspec.json.encode(json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace")))
 
 

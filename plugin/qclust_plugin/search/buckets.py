@@ -52,7 +52,7 @@ def cluster(reply: bytes, task: Task, model: Model | None = None) -> Buckets:
     try:
         return _cluster(hits, task, model)
     except (qclust.InputError, RecursionError):
-        # A hit that is nested too deep must not cost a search its tree. That is too rare to look for beforehand.
+        # Retry without any hits that are nested too deep. They are too rare to look for beforehand.
         if (flat := [readable(hit) for hit in hits]) == hits:
             raise
         return _cluster(flat, task, model)

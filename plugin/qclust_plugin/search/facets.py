@@ -67,7 +67,7 @@ class Facets:
         return as_tree(found, counts, aggregation.meta)
 
     def _top_level(self, aggregation: Aggregation, terms: Terms) -> Json:
-        """Like a facet on a real field, the `terms` spelling keeps its keys after a click. Only its counts narrow."""
+        """The top level as a `terms` result. As in a real facet, a click narrows the counts and keeps the keys."""
         found = self._before_clicks(aggregation)
         selections = {bucket.key: found.buckets.members[bucket.key] for bucket in found.buckets.top}
         clicked = names_field([*map(self._search.body.get, SELECTING), aggregation.filters])

@@ -91,7 +91,7 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
             if all(kind in VALUE_TYPES and caps["aggregatable"] for kind, caps in types[name].items())
         ][:MAX_DOC_VALUES]
         stored = [name for name in whole if name not in values]
-        # Other indices in the search may have a _source. It must be asked for whole, since this one refuses a filter.
+        # Other indices may have a _source. Ask for all of it, since an index without one refuses a _source filter.
         return {"_source": not cut, "docvalue_fields": values, "stored_fields": stored} | highlight
 
     def _leaves(self, types: dict[str, Json]) -> list[str]:

@@ -167,7 +167,7 @@ class Sampler:
         return [name for name in names if name in types or name in defined]
 
     def true_types(self, patterns: list[str]) -> dict[str, Json]:
-        """`types`, but for `semantic_text`, which `_field_caps` calls text. Only a refused phrase query shows it."""
+        """`types`, with `semantic_text` told from text. `_field_caps` can't, but the engine refuses a phrase on it."""
         types = self.types(patterns) or {}
         while texts := [name for name in types if "text" in types[name]]:
             phrases = any_of([{"match_phrase": {name: "qclust"}} for name in texts])
