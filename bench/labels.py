@@ -57,7 +57,7 @@ class HitList:
         self.query, corpus = query, read_corpus(hit_lists.hits(query), options)
         self.points, self.text = corpus.points, analyse(corpus.texts, options)
         self.features, copies = vectorise(self.text, options, None, None), corpus.points.copies
-        self.source = prepare(self.text, self.features)
+        self.source = prepare(self.text, self.features, copies)
         parts = top_level(link(self.features, options), self.features, copies, options)
         self.root = Group(np.arange(len(copies)), extract(parts, copies, topic_rule(options)))
 

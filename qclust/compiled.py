@@ -33,7 +33,7 @@ class _Notice(event.Listener):
     given = False
 
     def on_start(self, started: event.Event) -> None:
-        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("qclust."):
+        if not self.given and str(started.data["dispatcher"].py_func.__module__).startswith("qclust."):
             self.given = True
             is_kept = started.data["dispatcher"].stats.cache_path
             later = "Later runs reuse them." if is_kept else "To keep them, set NUMBA_CACHE_DIR to a writable folder."

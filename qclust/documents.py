@@ -28,7 +28,7 @@ def _as_document(doc: object, row: int) -> Document:
         return {str(place): value for place, value in enumerate(doc.tolist() if isinstance(doc, np.ndarray) else doc)}
     if isinstance(doc, str) or is_missing(doc):
         return {"text": doc if isinstance(doc, str) else None}
-    raise InputError(f"Document {row} is a {type(doc).__name__}. Give a string, an object or a row.")
+    raise InputError(f"Document {row} has the type {type(doc).__name__}. Give a string, an object or a row.")
 
 
 def is_missing(value: object) -> bool:
@@ -37,6 +37,8 @@ def is_missing(value: object) -> bool:
         return value is None or bool(value != value)
     except TypeError:  # NA is neither equal nor unequal to itself
         return True
+    except ValueError:  # an array
+        return False
 
 
 def leaves(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:

@@ -12,12 +12,13 @@ import regex
 
 from qclust.documents import Document, is_missing, leaves, values_at
 from qclust.errors import InputError
-from qclust.text.markup import BREAK, plain, shortened
+from qclust.text.markup import plain, shortened
 from qclust.text.scripts import UNSPACED
 
 Columns = dict[str, list[str]]  # for each path, every document's value; "" where it has none
 Texts = dict[str, str]  # one document's values, by path
 
+LIST_BREAK = " ; "  # between the strings of a list. A bar would make the last one look like a site's name.
 MAX_PROSE_FIELDS = 30  # the most that are read when no fields are named
 MAX_PROSE_CHARS, FEWEST_CHARS = 5_000_000, 250  # a longer list has its texts cut shorter, down to a snippet each
 MAX_CELLS = 20_000_000  # records times fields
@@ -67,7 +68,7 @@ def prose_at(doc: Document, path: str, max_chars: int) -> str:
     """The strings at or below a path, as one plain text."""
     text = doc.get(path)
     if type(text) is not str:
-        text = BREAK.join(value for value in values_at(doc, path) if isinstance(value, str))
+        text = LIST_BREAK.join(value for value in values_at(doc, path) if isinstance(value, str))
     return plain(text, max_chars)
 
 
@@ -107,8 +108,11 @@ def names_first(paths: Iterable[str]) -> list[str]:
 
 def _prose_paths(values: Mapping[str, list[str]]) -> list[str]:
     words = {path: count for path in filter(_may_be_prose, values) if (count := _words_per_value(values[path]))}
-    # A category is shared by so many documents that it would drown their topics.
-    chosen = [path for path in words if words[path] >= CATEGORY_WORDS or 2 * len(set(values[path])) > len(values[path])]
+    # A category is shared by so many documents that it would drown their topics. Copies of a document count once.
+    distinct = {path: len(set(values[path])) for path in words}
+    most = max(distinct.values(), default=0)
+    varied = [path for path in words if 2 * distinct[path] > min(len(values[path]), most)]
+    chosen = [path for path in words if words[path] >= CATEGORY_WORDS or path in varied]
     return sorted(sorted(chosen or words, key=lambda path: (-sum(map(len, values[path])), path))[:MAX_PROSE_FIELDS])
 
 
@@ -168,7 +172,7 @@ def _strings(doc: Document) -> Mapping[str, str]:
     for path, value in leaves(rest):
         if isinstance(value, str):
             found[path].append(value)
-    return {path: BREAK.join(texts) for path, texts in found.items()}
+    return {path: LIST_BREAK.join(texts) for path, texts in found.items()}
 
 
 def _values(doc: Document) -> Texts:

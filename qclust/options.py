@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Annotated, Any, Literal, Self
 
@@ -15,7 +16,7 @@ Linkage = Literal["average", "complete", "single"]
 Name = Annotated[str, Meta(min_length=1, max_length=1_000)]
 Names = Annotated[tuple[Name, ...], Meta(max_length=1_000)]
 
-MAX_BOOST = 100
+MIN_BOOST, MAX_BOOST = 0.001, 100
 
 
 class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -25,11 +26,13 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     ] = 2_000
     metric: Annotated[Metric, Meta(description="cosine finds topics; the others group similar records.")] = "cosine"
     vector_field: Annotated[Name | None, Meta(description="Cluster on the embeddings stored in this field.")] = None
-    mask_digits: Annotated[bool, Meta(description="Count all numbers as alike, as log lines need.")] = False
+    mask_digits: Annotated[
+        bool, Meta(description="Count all numbers as alike, as log lines need; for the record metrics.")
+    ] = False
     linkage: Annotated[Linkage, Meta(description="How the distance between two clusters is measured.")] = "average"
     threshold: Annotated[
         Annotated[float, Meta(ge=0, le=1e300)] | None,
-        Meta(description="The largest distance merged into a top-level cluster. It alone decides the top level."),
+        Meta(description="The largest distance merged into a top-level cluster. It overrides granularity there."),
     ] = None
     granularity: Annotated[
         Annotated[float, Meta(ge=0, le=10)] | None,
@@ -37,17 +40,22 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     ] = None
     max_clusters: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)] | None,
-        Meta(description="Clusters at each level; 20 for topics and unlimited for records unless given."),
+        Meta(description="Clusters at each level; unless given, 20 for topics with no threshold, and else any number."),
     ] = None
     min_cluster_size: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)] | None,
-        Meta(description="Fewest documents in a cluster; 2, or up to 4 for topics in a long list, unless given."),
+        Meta(description="Fewest documents in a cluster; unless given, 2, or more for topics in a long list."),
     ] = None
     max_depth: Annotated[Annotated[int, Meta(ge=1, le=10)], Meta(description="Levels in the tree.")] = 3
     language: Annotated[Name | None, Meta(description="ISO 639-1 code; detected unless given.")] = None
     stop_words: Annotated[Names, Meta(description="More words to ignore.")] = ()
-    blocked_labels: Annotated[Names, Meta(description="Labels never to use; * and ? are wildcards.")] = ()
-    label_field: Annotated[Name | None, Meta(description="Take labels from this field.")] = None
+    blocked_labels: Annotated[
+        Names, Meta(description="Labels never to use; * and ? are wildcards. A topic with no other name is hidden.")
+    ] = ()
+    label_field: Annotated[
+        Name | None,
+        Meta(description="Take labels from this field: a phrase for topics, and its commonest value for records."),
+    ] = None
     merge: Annotated[
         Literal["simple", "deep"], Meta(description="How siblings that match one folder of a profile are merged.")
     ] = "simple"
@@ -100,8 +108,13 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         return dict(map(_split_boost, self.fields))
 
     def decides_top_level(self) -> bool:
-        """Whether the caller has said how topics are to be cut or compared, so that all of them are shown."""
-        return self.threshold is not None or self.granularity is not None or self.vector_field is not None
+        """Whether the caller has said how topics are cut, compared or named, so that none is hidden for its name."""
+        return any(
+            given is not None for given in (self.threshold, self.granularity, self.vector_field, self.label_field)
+        )
+
+    def blocks(self, label: str) -> bool:
+        return any(fnmatchcase(label.lower(), glob.lower().replace("[", "[[]")) for glob in self.blocked_labels)
 
     def named_fields(self) -> list[str]:
         """Every path that an option names."""
@@ -112,8 +125,8 @@ def _split_boost(field: str) -> tuple[str, float]:
     path, caret, boost = field.rpartition("^")
     if not caret:
         return field, 1.0
-    if not (path and re.fullmatch(r"\d*\.?\d+", boost) and 0 < float(boost) <= MAX_BOOST):
-        raise InputError(f"Option [fields] can't hold [{field}]. A boost is above 0 and at most {MAX_BOOST}: title^2.")
+    if not (path and re.fullmatch(r"\d*\.?\d+", boost) and MIN_BOOST <= float(boost) <= MAX_BOOST):
+        raise InputError(f"Option [fields] can't hold [{field}]. A boost is from {MIN_BOOST} to {MAX_BOOST}: title^2.")
     return path, float(boost)
 
 

@@ -60,7 +60,8 @@ def threshold_curve(docs: Iterable[str | Document | None], labels: Iterable[Hash
 
     low = 0 if len(dendrogram) < 2 or points.copies[dendrogram.points].max() > 1 else dendrogram.heights.min()
     high = dendrogram.heights.max(initial=0)
-    thresholds = np.arange(low // 1, high + 1) if options.metric == "hamming" else _steps(low, high)
+    counts_fields = options.metric == "hamming" and all(boost.is_integer() for boost in options.boosts().values())
+    thresholds = np.arange(low // 1, high + 1) if counts_fields else _steps(low, high)
     cuts = (np.append(0, np.cumsum(dendrogram.heights > threshold)) for threshold in thresholds)
     return Curve(thresholds, np.array([partition_f(classes, clusters[leaves]) for clusters in cuts]), fields)
 

@@ -58,7 +58,7 @@ def sigma_cut(node: Dendrogram, p: float) -> list[Dendrogram]:
 def extract(parts: list[Dendrogram], copies: np.ndarray, rule: Rule, depth: int = 1) -> list[Group]:
     """The parts that are large enough as groups, largest first, each with its descendants."""
     groups = []
-    for part in _largest(parts, copies, rule):
+    for part in largest(parts, copies, rule):
         splits = depth < rule.max_depth and len(part) >= (SMALLEST_SPLIT if rule.levels_must_help else 2)
         groups.append(
             Group(part.points, extract(_split(part, copies, rule), copies, rule, depth + 1) if splits else ())
@@ -70,17 +70,17 @@ def _split(node: Dendrogram, copies: np.ndarray, rule: Rule) -> list[Dendrogram]
     parts = _parts(node, copies, rule)
     if not rule.levels_must_help:
         return parts
-    while parts and len(parts[0]) > NEARLY_ALL * len(node):  # it gives way to its own parts
-        finer = _parts(parts[0], copies, rule)
-        parts = _largest(finer + parts[1:], copies, rule) if finer else []
+    while parts and len(widest := max(parts, key=len)) > NEARLY_ALL * len(node):  # it gives way to its own parts
+        finer = _parts(widest, copies, rule)
+        parts = largest(finer + [part for part in parts if part is not widest], copies, rule) if finer else []
     return parts
 
 
 def _parts(node: Dendrogram, copies: np.ndarray, rule: Rule) -> list[Dendrogram]:
     parts = node.cut(rule.height) if rule.granularity is None else sigma_cut(node, rule.granularity)
-    return _largest(parts, copies, rule) if len(parts) > 1 else []
+    return largest(parts, copies, rule) if len(parts) > 1 else []
 
 
-def _largest(parts: list[Dendrogram], copies: np.ndarray, rule: Rule) -> list[Dendrogram]:
-    kept = [part for part in parts if len(part) >= rule.min_size or sum(copies[part.points].tolist()) >= rule.min_size]
-    return sorted(kept, key=len, reverse=True)[: rule.max_clusters]
+def largest(parts: list[Dendrogram], copies: np.ndarray, rule: Rule) -> list[Dendrogram]:
+    sized = [(size, part) for part in parts if (size := sum(copies[part.points].tolist())) >= rule.min_size]
+    return [part for _, part in sorted(sized, key=lambda each: -each[0])[: rule.max_clusters]]

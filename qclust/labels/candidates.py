@@ -11,14 +11,16 @@ from qclust.text.tokens import GLUE
 from qclust.text.words import STOP
 
 SHORTLIST = 12
+DISSENT = 0.25  # a statement is no candidate if a larger share of its mentions say the opposite
 SPELLINGS = 6  # mentions kept of each, from different members, to find its usual spelling
 
 CANDIDATE = np.dtype(
     [
         ("terms", "i4", MAX_PIECES + 2),  # padded with -1
-        ("mentions", "i4", (SPELLINGS, 4)),  # start, end, verb and negated
+        ("mentions", "i4", (SPELLINGS, 3)),  # start, end and verb
         ("writers", "i4"),  # how many members mention it
         ("whole", "f4"),  # the mean `whole` of its mentions
+        ("negated", "f4"),  # the share of its mentions that are
         ("query", "i4"),  # 1 if it holds a word of the search
         ("subject", "i4"),  # its number if it is a broad subject, and else -1
         ("grade", "i4"),  # UNUSABLE, NAME or FIT, set in `scoring`
@@ -37,13 +39,14 @@ def shortlist(
     for at, each in enumerate(number):
         phrase, mention, uses[each] = found[each], mentions[at], uses[each] + 1
         phrase.whole += (mention.whole - phrase.whole) / uses[each]
+        phrase.negated += (mention.negated - phrase.negated) / uses[each]
         if last[each] != mention.document:
             kept = phrase.mentions[min(phrase.writers, SPELLINGS - 1)]
-            kept[0], kept[1], kept[2], kept[3] = mention.start, mention.end, mention.verb, mention.negated
+            kept[0], kept[1], kept[2] = mention.start, mention.end, mention.verb
             last[each], phrase.writers = mention.document, phrase.writers + 1
     promise = np.zeros(len(found))
     for each in range(len(firsts)):
-        if found[each].writers >= min(least, 2):
+        if found[each].writers >= min(least, 2) and not DISSENT < found[each].negated < 1 - DISSENT:
             promise[each] = _describe(found[each], tokens, own, parent)
     best, count = np.full(SHORTLIST + 1, len(firsts)), 0
     while count < SHORTLIST and promise.max() > 0:
@@ -59,8 +62,9 @@ def _mentions(
     mentions, count = np.empty(4 * MAX_PIECES, MENTION), 0
     for member in members:
         for start in range(bounds[member], bounds[member + 1]):
-            if frequency[tokens[start].term] >= least or tokens[start].kind == QUERY or tokens[start + 1].gap == GLUE:
-                if count + 2 * MAX_PIECES > len(mentions):
+            first = tokens[start]
+            if frequency[first.term] >= least or first.kind == QUERY or first.answer or tokens[start + 1].gap == GLUE:
+                if count + 2 * MAX_PIECES >= len(mentions):
                     mentions = np.concatenate((mentions, mentions))
                 for _ in range(find_mentions(tokens, start, frequency, least, mentions[count:])):
                     mentions[count].document, count = member, count + 1

@@ -1,9 +1,7 @@
 """Giving each topic its label, and reshaping the tree where no label would be true."""
 
-import fnmatch
-import re
 from collections.abc import Iterator, Sequence, Set
-from itertools import chain, count, islice
+from itertools import chain, count, islice, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +13,11 @@ from qclust.labels.wording import capitalised, spell
 from qclust.options import Options
 from qclust.text.analysis import Analysis
 from qclust.topics.features import Features, holders
-from qclust.topics.membership import adopt
+from qclust.topics.membership import adopt, names_only_a_part
 
 # The log-odds that a label needs. A child needs CHILD_ODDS. A top-level cluster needs TOP_ODDS, and less the larger
 # its share of the list, since it is then worth showing under a plainer name. In a long list LEAST_ODDS is the floor.
-TOP_ODDS, ODDS_PER_SHARE, LEAST_ODDS, CHILD_ODDS = 0.2, -15, -1.5, 0.4
+TOP_ODDS, ODDS_PER_SHARE, LEAST_ODDS, CHILD_ODDS = 0.1, -15, -1.7, 0.4
 SHORT_LIST = 30  # points; in a longer list, two may be alike by chance
 SMALLEST, SMALLEST_CHILD, CHILD_SHARE = 3, 4, 0.05  # documents in such a list, and a child's least share of its parent
 LISTED_SHARE, LISTED = 0.05, 4  # a cluster with this share of the points may be named by up to 4 parts
@@ -29,7 +27,7 @@ SUPPORTING_TERMS = 3
 class _Name(NamedTuple):
     text: str
     terms: list[int]
-    holders: np.ndarray = np.empty(0, np.uint32)  # the documents that hold its words
+    holders: np.ndarray  # the documents that hold its words
 
 
 class _Named(NamedTuple):
@@ -42,16 +40,17 @@ class _Named(NamedTuple):
 class Labeller:
     def __init__(self, text: Analysis, features: Features, copies: np.ndarray, rule: Rule, options: Options) -> None:
         self.text, self.features, self.copies, self.rule, self.options = text, features, copies, rule, options
-        self.source, self.language = prepare(text, features), int(np.bincount(text.languages, minlength=1).argmax())
-        self.is_blocked = re.compile("|".join(map(fnmatch.translate, options.blocked_labels)) or "(?!)", re.I).match
+        self.source, self.language = prepare(text, features, copies), text.language
 
     def label(self, groups: Sequence[Group]) -> list[Group]:
-        return self._level(groups, count_terms(Group(np.arange(len(self.copies)), groups), self.features.sparse), [], 0)
+        root = count_terms(Group(np.arange(len(self.copies)), groups), self.features.sparse)
+        return self._level(groups, root, "", [], 0)
 
-    def _level(self, groups: Sequence[Group], parent: Counts, used: list[int], depth: int) -> list[Group]:
-        """Siblings with their labels and descendants. `used` holds the terms in their ancestors' labels."""
+    def _level(self, groups: Sequence[Group], parent: Counts, above: str, used: list[int], depth: int) -> list[Group]:
+        """Labelled siblings. `above` is their parent's name, and `used` all their ancestors' terms."""
         given = not depth and self.options.decides_top_level()
         named = self._named(groups, parent, used, depth, given)
+        named = [each for each in named if each.group.folder or each.name.text != above]  # as one subject might be
         folders = sum(bool(each.group.folder) for each in named)
         if depth and not folders and len(named) < 2:  # an only child narrows nothing down
             return []
@@ -64,7 +63,7 @@ class Labeller:
             free = np.zeros_like(stray) if group.folder else stray  # only a profile puts documents in a folder
             points, coverage = adopt(group.points, name.holders, free, self.copies, *self.features[:2])
             deeper = group.children and depth + 1 < self.options.max_depth
-            children = self._level(group.children, counts, used + name.terms, depth + 1) if deeper else []
+            children = self._level(group.children, counts, name.text, used + name.terms, depth + 1) if deeper else []
             label = name.text if group.folder else capitalised(name.text, self.language)
             terms = list(islice(self._supporting(candidates, {*used, *name.terms}), SUPPORTING_TERMS))
             labelled.append(Group(points, children, group.folder, label, coverage, terms))
@@ -79,25 +78,27 @@ class Labeller:
         keys: dict[object, str] = {}  # a label, or its set of terms → its key in `named`
         pending, repeats = sorted(groups, key=lambda group: not group.folder), np.array([*used, -1], np.int32)
         for group in pending:  # the list grows as it is read
-            if not (any_size or group.folder or sum(self.copies[group.points].tolist()) >= smallest):
+            if not (any_size or group.folder or self._size(group) >= smallest):
                 continue
             counts = count_terms(group, self.features.sparse)
             odds = TOP_ODDS + ODDS_PER_SHARE * len(group.points) / len(self.copies)
             odds = CHILD_ODDS if depth else odds if is_short else max(odds, LEAST_ODDS)
             candidates = rank(counts, parent, self.source, given, repeats, odds)
+            fitting = starmap(self._name, self._names(candidates, FIT))
             if group.folder:
                 name = self._name(own := group.folder.rpartition("/")[2], self.text.terms_in(own))._replace(terms=[])
             elif given:  # the caller has decided on these clusters, so each gets the best name that is left
                 names = chain(self._names(candidates, UNUSABLE), ((f"Group {number}", []) for number in count(1)))
                 name = self._name(*next(name for name in names if name[0].casefold() not in keys))
-            elif best := next(self._names(candidates, FIT), None):
-                name = self._name(*best)
+            elif best := next((name for name in fitting if not names_only_a_part(name.holders, group)), None):
+                name = best
             elif not depth and (listing := self._listing(candidates, group)):
                 name = listing
             else:
                 pending += group.children
                 continue
-            marks = [name.text.casefold(), *[frozenset(name.terms)] * (bool(name.terms) and not given)]
+            same_words = frozenset([*name.terms, -1 - ("not" in name.text.lower().split())])  # "paid" isn't "not paid"
+            marks = [name.text.casefold(), same_words] if name.terms and not given else [name.text.casefold()]
             key = group.folder or next((keys[mark] for mark in marks if mark in keys), f"/{name.text}")
             keys |= dict.fromkeys(marks, key)
             if key not in named:
@@ -105,18 +106,18 @@ class Labeller:
             elif not (first := named[key].group).folder:
                 both = Group(np.concatenate([first.points, group.points]), [first, group])
                 named[key] = named[key]._replace(group=both, counts=count_terms(both, self.features.sparse))
-        return sorted(named.values(), key=lambda each: (not each.group.folder, -len(each.group.points)))
+        return sorted(named.values(), key=lambda each: (not each.group.folder, -self._size(each.group)))
+
+    def _size(self, group: Group) -> int:
+        return sum(self.copies[group.points].tolist())
 
     def _names(
         self, candidates: np.ndarray, grade: int, seen: Set[int] = frozenset()
     ) -> Iterator[tuple[str, list[int]]]:
         """The text and terms of those with at least this grade and with no term that is `seen`, best first."""
         for row, (own_grade, padded) in enumerate(zip(candidates["grade"].tolist(), candidates["terms"], strict=True)):
-            if own_grade < grade:
-                return
-            if seen.isdisjoint(terms := padded.tolist()) and not self.is_blocked(
-                text := spell(candidates[row], self.text)
-            ):
+            is_new = own_grade >= grade and seen.isdisjoint(terms := padded.tolist())
+            if is_new and not self.options.blocks(text := spell(candidates[row], self.text)):
                 yield text, terms[: terms.index(-1)]
 
     def _name(self, text: str, terms: list[int]) -> _Name:

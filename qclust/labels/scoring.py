@@ -17,26 +17,27 @@ from qclust.topics.features import Features, holders
 
 MEMBERS_READ = 60  # of a large cluster, for their phrases
 RARE = 1 / 12  # a word that a smaller share of the members hold is in no candidate
-TRUE_OF, ENOUGH = 0.45, 0.75  # a label must fit this share of the points; more than ENOUGH scores no higher
+TRUE_OF, ENOUGH = 0.45, 0.75  # a label must fit this share of the members; more than ENOUGH scores no higher
 WHOLE = 0.3  # a phrase that is less whole is a fragment
 COMMON = 1 / 3  # a phrase is no name if its share outside the cluster is over this times its share inside
+SUBJECT_ODDS = -0.1  # for each member: the fewer they are, the likelier a subject must be, however short the list
 UNUSABLE, NAME, FIT = range(3)  # grades: a label must be FIT, unless it is a listing or the top level is given
 
 # `python -m bench.labels SHARED fit` fits these.
 WEIGHTS = {
-    "coverage": 2.79,  # the share of the members that it is true of
-    "whole": 1.27,  # the logarithm of how well it stands alone
-    "precision": 1.04,  # the square of this cluster's share of the parent's documents with its words
-    "cosine": 3.71,  # of its words with the cluster's mean tf-idf vector
-    "weight": 1.52,  # of its words in that vector, against the weightiest
-    "extended": -0.61,  # how often it is only part of a more exact candidate
-    "wordy": -0.66,  # whether it has more than two terms
+    "coverage": 2.7,  # the share of the members that it is true of
+    "whole": 1.21,  # the logarithm of how well it stands alone
+    "precision": 1.06,  # the square of this cluster's share of the parent's documents with its words
+    "cosine": 3.62,  # of its words with the cluster's mean tf-idf vector
+    "weight": 1.53,  # of its words in that vector, against the weightiest
+    "extended": -0.58,  # how often it is only part of a more exact candidate
+    "wordy": -0.59,  # whether it has more than two terms
     "query": 0.41,  # whether it holds a word of the search, as "Bronx Zoo" does
-    "subject": -1.22,  # whether it is a broad subject
-    "nearness": 6.62,  # for a subject, the cosine of its embedding with the cluster's
-    "needless": -1.43,  # for a subject, the coverage of the best phrase
-    "length": 0.22,  # the logarithm of the words in a document, since longer ones give lower cosines
-    "intercept": -5.86,
+    "subject": -0.67,  # whether it is a broad subject
+    "nearness": 5.7,  # for a subject, the cosine of its embedding with the cluster's
+    "needless": -1.18,  # for a subject, the coverage of the best phrase
+    "length": 0.21,  # the logarithm of the words in a document, since longer ones give lower cosines
+    "intercept": -5.82,
 }
 EVIDENCE = np.dtype([(name, "f8") for name in WEIGHTS])
 _WEIGHTS = np.array(list(WEIGHTS.values()))
@@ -47,6 +48,7 @@ class Source(NamedTuple):
 
     tokens: np.ndarray
     bounds: np.ndarray  # (documents + 1,) each one's first token
+    copies: np.ndarray
     by_term: Rows
     dense: np.ndarray
     subject_vectors: np.ndarray  # none, unless the list is in English
@@ -54,14 +56,14 @@ class Source(NamedTuple):
     length: float
 
 
-def prepare(text: Analysis, features: Features) -> Source:
+def prepare(text: Analysis, features: Features, copies: np.ndarray) -> Source:
     known, tokens = subjects(text.english > 0.5), read_tokens(text, features.boilerplate)
     term_of = np.full(len(text.words) + 1, -1)
     term_of[text.word] = text.term
     terms = term_of[places_in(text.words["key"], known.hashes)]  # by spelling, since "account" isn't "accounting"
     terms[among(known.terms, text.query_hashes)] = -2
     length = math.log(min(max(features.words_each, 3), 40))
-    return Source(tokens, text.bounds, features.by_term, features.dense, known.vectors, terms, length)
+    return Source(tokens, text.bounds, copies, features.by_term, features.dense, known.vectors, terms, length)
 
 
 @compiled
@@ -71,13 +73,15 @@ def rank(
     """Graded candidates, best first. One with a `used` term is last in its grade, and UNUSABLE if it has no other."""
     candidates, evidence = weigh(own, parent, source, any_word)
     keys = evidence.view(np.float64).reshape(-1, len(_WEIGHTS)) @ _WEIGHTS  # the log-odds
+    true_of = min(TRUE_OF + 0.6 / len(own.points), ENOUGH)  # half of a few hits may well be another topic
     for row, each in enumerate(candidates):
         repeats = size = 0
         while each.terms[size] >= 0:
             repeats, size = repeats + (each.terms[size] in used), size + 1
+        needed = max(least_odds, SUBJECT_ODDS * len(own.points)) if each.subject >= 0 else least_odds
         if repeats == size > 0:
             each.grade = UNUSABLE
-        elif each.grade == NAME and evidence[row].coverage >= TRUE_OF and keys[row] >= least_odds:
+        elif each.grade == NAME and evidence[row].coverage >= true_of and keys[row] >= needed:
             each.grade = FIT
         keys[row] += 1_000 * each.grade - 100 * (repeats > 0)
     return candidates[np.argsort(-keys, kind="mergesort")]
@@ -108,18 +112,19 @@ def _evidence(
     for points in (parent.points, own.points):
         for point in points:
             depth[point] += 1
-    evidence, best_coverage = np.zeros(len(candidates), EVIDENCE), 0.0
+    evidence, best_coverage, documents = np.zeros(len(candidates), EVIDENCE), 0.0, source.copies[own.points].sum()
     for row, each in enumerate(candidates):
         holding, found = holders(each.terms, source.by_term), evidence[row]
-        inside, around, count, weight, extended = 0, 0, 0, 0.0, 0
+        inside, held, around, count, weight, extended = 0, 0, 0, 0, 0.0, 0
         for document in holding:
             inside, around = inside + int(depth[document] == 2), around + int(depth[document] > 0)
+            held += source.copies[document] * (depth[document] == 2)
         while each.terms[count] >= 0:
             count, weight = count + 1, weight + own.weight[each.terms[count]]
         for other in candidates if count else candidates[:0]:
             if other.writers > extended and _extends(other.terms, each.terms):
                 extended = other.writers
-        coverage = inside / size
+        coverage = min(inside / size, held / documents)  # of the distinct texts, or of all their copies
         found.coverage, found.precision = min(coverage, ENOUGH), (inside / (around + 0.5)) ** 2
         found.cosine, found.weight = weight / np.sqrt(max(count, 1)) / own.length, weight / max(count, 1) / own.heaviest
         found.whole, found.extended = np.log(max(each.whole, 0.01)), extended / max(read * coverage, extended, 1)

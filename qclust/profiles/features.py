@@ -14,7 +14,7 @@ from qclust.text.hashing import places_in
 from qclust.text.vectors import Bags, Rows, bags_of_terms, idf, tf_idf, token_weights
 
 EMBEDDING_SHARE = 0.25  # of the cosine in an English profile
-IDF_POWER = 1.0
+IDF_POWER, LONE_TERM = 1.0, 0.7
 UNSEEN_DOCUMENTS = 10  # added to the idf's count, since a word that is in all of only three documents isn't common
 ROWS_AT_ONCE = 500
 
@@ -66,10 +66,10 @@ class Vocabulary(NamedTuple):
     @classmethod
     def learn(cls, docs: Sequence[Texts], options: Options, centring: float) -> tuple[Self, Vectors]:
         """`centring` is the share of the documents' mean that is subtracted, as being what every text has."""
-        language = int(np.bincount(_read(docs[:: len(docs) // 100 + 1], options, None)[0].languages).argmax())
+        language = _read(docs[:: len(docs) // 100 + 1], options, None)[0].language
         text, bags = _read(docs, options, language)
         counts = bags.counts._replace(width=bags.counts.width + 1)
-        idfs, share = idf(counts, IDF_POWER, UNSEEN_DOCUMENTS), EMBEDDING_SHARE * text.english
+        idfs, share = idf(counts, IDF_POWER, LONE_TERM, UNSEEN_DOCUMENTS), EMBEDDING_SHARE * text.english
         sparse_mean = _sparse_part(counts, idfs, share).sum(axis=0) / len(docs)
         centres = sparse_mean * centring, bags.embeddings.mean(axis=0) * centring
         vocabulary = cls(options, language, text.term_hashes, idfs, share, *centres)

@@ -48,7 +48,7 @@ class Examples:
 
         votes = self.within * self.votes[:, None]
         won, cast = in_each(votes), in_each(self.votes[:, None])
-        enough = self._enough(won, cast, in_each(self.within))
+        enough = self._enough(won, cast, in_each(self.within * self.copies[:, None]))
         best = (enough * won / (cast + votes.sum(axis=0))).argmax(axis=0)
         return {
             folder: root.select(np.arange(starts[node], ends[node]))

@@ -12,7 +12,7 @@ import numpy as np
 
 from qclust.documents import Document, as_documents
 from qclust.errors import InputError, suggest
-from qclust.fields import Texts, prose_of
+from qclust.fields import LIST_BREAK, Texts, prose_of
 from qclust.options import Options
 from qclust.profiles.classifier import Classifier, Guesses, membership
 from qclust.profiles.folders import check_folders, with_ancestors
@@ -20,6 +20,7 @@ from qclust.profiles.learning import FEW
 from qclust.profiles.saved import FORMAT, MAX_UNFILED, SavedProfile, Threshold
 from qclust.text.embeddings import unit
 from qclust.text.languages import language_number
+from qclust.text.markup import BREAK
 
 READING_OPTIONS = ("fields", "max_chars", "language", "stop_words")
 FILED_VOTES = 4  # against one for a guess
@@ -161,7 +162,7 @@ def _reading_options(given: Mapping[str, Any]) -> Options:
 
 def _content(texts: Texts) -> tuple[str, ...]:
     """What a filed document is recognised by, whatever its fields are called."""
-    return tuple(sorted(texts.values()))
+    return tuple(sorted(text.replace(BREAK, LIST_BREAK) for text in texts.values()))  # stored lists may have either
 
 
 def _checked(threshold: Mapping[str, Any] | None) -> Threshold | None:

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from itertools import chain, count
 
 from qclust.documents import Document
@@ -56,7 +55,7 @@ class _Labeller:
     def label(self, members: list[int], terms: list[str], taken: set[str]) -> str:
         """The first label that isn't blocked, told apart by a term or a number from the siblings' that are `taken`."""
         candidates = chain(self._names(members), map(self._record, members))
-        label = next(filter(self._is_allowed, map(_shortened, candidates)), "Group")
+        label = next((each for each in map(_shortened, candidates) if each and not self.options.blocks(each)), "Group")
         marks = chain((term for term in terms if term not in label.lower()), count(2))
         return next(found for found in chain([label], (f"{label} ({mark})" for mark in marks)) if found not in taken)
 
@@ -86,9 +85,6 @@ class _Labeller:
 
     def _count_words(self, points: Sequence[int]) -> Counter[str]:
         return Counter(chain.from_iterable(_words(self._record(point)) for point in points))
-
-    def _is_allowed(self, label: str) -> bool:
-        return bool(label) and not any(fnmatchcase(label.lower(), glob.lower()) for glob in self.options.blocked_labels)
 
 
 def _words(text: str) -> set[str]:

@@ -38,10 +38,17 @@ class Analysis(NamedTuple):
         """The share of the documents that are in the language of the word vectors."""
         return np.count_nonzero(self.languages == languages.ENGLISH) / max(len(self.languages), 1)
 
+    @property
+    def language(self) -> int:
+        """That of the most documents."""
+        return int(np.bincount(self.languages, minlength=1).argmax())
+
     def terms_in(self, phrase: str) -> list[int]:
-        """The terms of another text's words in the list's main language, or none unless the list has them all."""
-        places = places_in(self.term_hashes, _term_hashes([phrase], {int(np.bincount(self.languages).argmax())}))
-        return places.tolist() if (places < len(self.term_hashes)).all() else []
+        """The terms of a phrase, without those that count for nothing. Empty unless the list has them all."""
+        places = places_in(self.term_hashes, _term_hashes([phrase], {self.language}))
+        return (
+            np.intersect1d(places, self.term[self.kind < STOP]).tolist() if len(self.term_hashes) not in places else []
+        )
 
 
 def analyse(docs: Sequence[Sequence[str]], options: Options, usual_language: int | None = None) -> Analysis:
@@ -68,7 +75,7 @@ def analyse(docs: Sequence[Sequence[str]], options: Options, usual_language: int
     if options.stop_words:
         kinds[among(known["term"], _term_hashes(options.stop_words, present))] = BARRED
     kind, tag = _kinds_in_context(word, kinds, known, tokens.gaps)
-    tag = grammar.in_context(tag, known["capital"].take(word), tokens.gaps, bounds, spoken)
+    tag = grammar.in_context(tag, (known["capital"] & ~known["upper"]).take(word), tokens.gaps, bounds, spoken)
     return Analysis(tokens, bounds, spoken, known, query, *_terms(word, kind, tag, known, tokens.gaps))
 
 

@@ -1,4 +1,4 @@
-"""Words that belong to the site and not to the page: "Subscribe to our newsletter", "… - BBC News"."""
+"""Words that belong to the sender and not the subject: "Subscribe to our newsletter", "… - BBC News", a signature."""
 
 import numpy as np
 
@@ -6,15 +6,16 @@ from qclust.compiled import compiled
 from qclust.text.analysis import QUERY, Analysis
 from qclust.text.hashing import factorize, mix
 from qclust.text.tokens import DASH, SPACE
+from qclust.text.words import CONTENT
 
 SENTENCE_WORDS = 4  # a shorter run of words that recurs is likely a topic
 SENTENCE_REPEATS, SENTENCE_SHARE = 4, 0.1  # it recurs at least this often, and in this share of the documents
-SITE_REPEATS = 3
-MOST_OF_A_DOCUMENT = 0.7
+TAIL_WORDS, TAIL_REPEATS = 60, 3  # a field's last words, from a dash or a new line on, need recur only this often
+MOST_OF_A_DOCUMENT, FEWEST_OTHERS = 0.7, 2  # so large a share is no boilerplate, unless this many other words remain
 
 
 def boilerplate(text: Analysis) -> np.ndarray:
-    """For each token, whether it's in a sentence, or a title's tail, that many documents repeat word for word."""
+    """For each token, whether it's in a sentence, or a field's tail, that many documents repeat word for word."""
     return _boilerplate(text.term, text.kind, text.tokens.gaps, text.tokens.bounds, text.bounds)
 
 
@@ -22,40 +23,31 @@ def boilerplate(text: Analysis) -> np.ndarray:
 def _boilerplate(
     term: np.ndarray, kind: np.ndarray, gaps: np.ndarray, fields: np.ndarray, documents: np.ndarray
 ) -> np.ndarray:
-    # A passage is a run of words without punctuation, or all that follows the last dash in a field.
-    starts, is_tail, hashes = (
-        np.empty(len(term) + 1, np.int64),
-        np.empty(len(term), np.bool_),
-        np.empty_like(term, np.int64),
-    )
-    count = 0
+    passages = np.empty((3, 2 * len(term)), np.int64)
+    starts, ends, hashes = passages[0], passages[1], passages[2]
+    needed, count = np.empty(2 * len(term), np.int32), 0  # the repeats that make it boilerplate
+    enough = max(SENTENCE_REPEATS, np.ceil(SENTENCE_SHARE * (len(documents) - 1)))
     for field in range(len(fields) - 1):
-        tail = end = fields[field + 1]
-        for token in range(max(fields[field] + 1, end - 2 * SENTENCE_WORDS), end):
-            tail = token if gaps[token] == DASH else tail
-        for token in range(fields[field], end):
-            if gaps[token] < SPACE and token <= tail:
-                starts[count], is_tail[count], hashes[count] = token, token == tail, token == tail
+        end, sentence, tail = fields[field + 1], 0, 1
+        for token in range(end - 1, fields[field] - 1, -1):  # backwards, so that each tail extends the one before
+            sentence, tail = mix(sentence, term[token] + 2), mix(tail, term[token] + 2)
+            if gaps[token] == DASH and token > fields[field] and fields[field + 1] - token <= TAIL_WORDS:
+                starts[count], ends[count], hashes[count], needed[count] = token, fields[field + 1], tail, TAIL_REPEATS
                 count += 1
-            hashes[count - 1] = mix(hashes[count - 1], term[token] + 2)
-    starts[count] = len(term)
+            if gaps[token] < SPACE:
+                starts[count], ends[count], hashes[count], needed[count] = token, end, sentence, enough
+                count, end, sentence = count + (end - token >= SENTENCE_WORDS), token, 0
 
-    passage, firsts = factorize(hashes[:count])
-    repeats = np.zeros(len(firsts), np.int32)
-    for number in passage:
-        repeats[number] += 1
-    enough = max(SENTENCE_REPEATS, SENTENCE_SHARE * (len(documents) - 1))
-    marked = np.zeros(len(term), np.bool_)
+    passage = factorize(hashes[:count])[0]
+    repeats, marked = np.bincount(passage), np.zeros(len(term), np.bool_)
     for at, number in enumerate(passage):
-        start, end = starts[at], starts[at + 1]
-        if (
-            repeats[number] >= SITE_REPEATS
-            if is_tail[at]
-            else repeats[number] >= enough and end - start >= SENTENCE_WORDS
-        ):
-            marked[start:end] = QUERY not in kind[start:end]  # what the user searched for is no boilerplate
+        if repeats[number] >= needed[at] and QUERY not in kind[starts[at] : ends[at]]:  # the user searched for that
+            marked[starts[at] : ends[at]] = True
     for document in range(len(documents) - 1):
-        own = marked[documents[document] : documents[document + 1]]
-        if own.sum() >= MOST_OF_A_DOCUMENT * len(own):  # then it is what the document says
-            own[:] = False
+        start, end = documents[document], documents[document + 1]
+        rest = 0
+        for token in range(start, end):
+            rest += kind[token] == CONTENT and not marked[token]
+        if rest < FEWEST_OTHERS and marked[start:end].sum() >= MOST_OF_A_DOCUMENT * (end - start):
+            marked[start:end] = False  # it is what the document says
     return marked

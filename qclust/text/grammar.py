@@ -36,6 +36,8 @@ _TAGS = {
 _HEAD_FIRST = np.isin(CODES, ("ca", "es", "fr", "gl", "it", "pt", "ro"))
 _COMPOUNDING = ("de", "nl")
 LONG_WORD = 9  # letters; so long a word with a capital may well be an adjective in a title, and not a name
+LONGEST_ACRONYM = 4  # letters; a longer word in capitals is shouted
+_QUANTITY = re.compile(r"[\d.]+[a-z]{2,3}")  # it describes a thing and is none: "128GB", "60cm"
 SHORTEST_HEAD = 4  # letters at the end of a compound: "Regen-wald", but not "Vortr-ag"
 
 # The plural and the possessive, which a name may have ("işletim sistemleri"). Any other suffix ties it into a sentence.
@@ -104,7 +106,7 @@ class _Pattern(Lexicon):
         return parts, [self._head(low) if part == NOUN else "" for part, low in zip(parts, lowered, strict=True)]
 
     def citation_form(self, word: str) -> str:
-        if self.code not in ("de", "ru") or self.nouns.get(word.lower()) == NOUN:
+        if self.code != "de" or self.nouns.get(word.lower()) == NOUN:
             return word
         shorter = [word[:-cut] for cut in (3, 2, 1) if self._is_noun(word[:-cut].lower())]
         *stemmed, own = stems([form.lower() for form in (*shorter, word)], self.language)
@@ -121,6 +123,8 @@ class _Pattern(Lexicon):
         self.parts |= {word: NOUN for word in modifiers if self.parts.get(word) == PLURAL}
 
     def _guess(self, word: str, lowered: str) -> int:
+        if lowered < "a" and _QUANTITY.fullmatch(lowered):
+            return ADJECTIVE
         if self.code == "de":
             return OTHER if word == lowered else NOUN
         for size in (5, 4, 3, 2) if word == lowered or len(word) >= LONG_WORD else ():

@@ -4,9 +4,10 @@ import numpy as np
 
 from qclust.compiled import compiled, inner
 from qclust.text import grammar
-from qclust.text.analysis import QUERY, Analysis
+from qclust.text.analysis import BARRED, QUERY, Analysis
 from qclust.text.grammar import DETERMINER, GERUND, NAME, PARTICIPLE, PREPOSITION, SUBJECT, VERB
 from qclust.text.hashing import factorize, mix
+from qclust.text.languages import ENGLISH
 from qclust.text.tokens import GLUE, SEAM, SPACE
 from qclust.text.words import IDENTIFIER, MARK, PIECE, STOP, WEAK
 
@@ -24,7 +25,8 @@ TOKEN = np.dtype(
         *((name, "u1") for name in ("kind", "tag", "gap")),
         *((name, "?") for name in ("capital", "boilerplate")),
         ("noun_first", "?"),  # its language puts modifiers after the noun
-        ("terse", "?"),  # its field is short enough to be a ticket or a subject line
+        ("terse", "?"),  # it is English, and its field is short enough to be a ticket or a subject line
+        ("answer", "u1"),  # if it begins a field of a few words, such as a survey's "Too expensive", their number
         ("nominal", "?"),  # it is a noun, or can describe one
         ("particle", "?"),  # the "up" of "top up"
     ],
@@ -47,9 +49,12 @@ def read_tokens(text: Analysis, boilerplate: np.ndarray) -> np.ndarray:
     tokens = padded[:-2]
     tokens["term"], tokens["kind"], tokens["tag"], tokens["gap"] = text.term, text.kind, text.tag, text.tokens.gaps
     tokens["capital"], tokens["boilerplate"] = text.words["capital"].take(text.word), boilerplate
-    tokens["noun_first"] = grammar.head_first(text.languages).repeat(text.bounds[1:] - text.bounds[:-1])
+    language = text.languages.repeat(text.bounds[1:] - text.bounds[:-1])
+    tokens["noun_first"] = grammar.head_first(language)
     sizes = text.tokens.bounds[1:] - text.tokens.bounds[:-1]
-    tokens["terse"] = (sizes <= TERSE).repeat(sizes)
+    is_answer = (sizes > 1) & (sizes <= MAX_WORDS)
+    tokens["terse"] = (sizes <= TERSE).repeat(sizes) & (language == ENGLISH)  # only its negations are known
+    padded["answer"][text.tokens.bounds[:-1][is_answer]] = sizes[is_answer]
     _relate_neighbours(padded, np.bincount(text.term), len(tokens))
     return padded
 
@@ -78,9 +83,9 @@ def _relate_neighbours(tokens: np.ndarray, uses: np.ndarray, count: int) -> None
 @inner
 def find_mentions(tokens: np.ndarray, start: int, frequency: np.ndarray, least: int, mentions: np.ndarray) -> int:
     """Note the phrases that begin at a token and whose terms have the `least` frequency. Returns how many there are."""
+    count, digest = _find_answer(tokens, start, mentions[0]), -1
     if not _can_begin(tokens, start):
-        return 0
-    count, digest = 0, -1
+        return count
     complete = meaningful = False  # whether the words so far could end a phrase, and whether they say anything
     for end in range(start + 1, start + 1 + (MAX_PIECES if tokens[start + 1].gap == SEAM else MAX_WORDS)):
         last = tokens[end - 1]
@@ -100,9 +105,28 @@ def find_mentions(tokens: np.ndarray, start: int, frequency: np.ndarray, least: 
             for with_verb in range(1 + (verb >= 0 and frequency[tokens[verb].term] >= least)):
                 mention, count = mentions[count], count + 1
                 mention.start, mention.end, mention.whole = start, end, _wholeness(tokens, start, end, verb)
-                mention.verb, mention.negated = verb if with_verb else -1, negated
-                mention.phrase = mix(mix(digest, -1 - negated), tokens[verb].term) if with_verb else digest
+                mention.verb, mention.negated = verb if with_verb else -1, negated and with_verb
+                mention.phrase = mix(mix(digest, -1), tokens[verb].term) if with_verb else digest
     return count
+
+
+@inner
+def _find_answer(tokens: np.ndarray, start: int, mention: np.record) -> int:
+    """A whole field of a few words is a name whatever its grammar, since a person wrote it as one. Returns 1 or 0."""
+    end, digest, meaningful = start + tokens[start].answer, -1, False
+    for token in tokens[start:end]:
+        if token.kind in (IDENTIFIER, BARRED) or (token.gap < SPACE and digest != -1):
+            return 0
+        digest, meaningful = mix(digest, token.term), meaningful or token.kind <= WEAK
+    mention.start, mention.end, mention.verb, mention.negated, mention.whole, mention.phrase = (
+        start,
+        end,
+        -1,
+        0,
+        1,
+        digest,
+    )
+    return int(meaningful)
 
 
 @inner
@@ -135,7 +159,7 @@ def _wholeness(tokens: np.ndarray, start: int, end: int, verb: int) -> float:
     """From 1 down to FRAGMENT, the more often a neighbouring word extends the phrase. 0 in boilerplate."""
     before, first, after = tokens[start - 1], tokens[start], tokens[end]
     is_unit = end == start + 1 and first.gap == SPACE and before.kind == MARK  # the "cm" of "60 cm"
-    left = 1 if is_unit else 0 if before.tag == VERB else first.backward
+    left = 1 if is_unit else first.backward if before.nominal else 0
     extends = after.nominal and (after.tag < PARTICIPLE or after.noun_first or verb == end)
     right = after.forward if extends or after.particle or after.kind == MARK else 0
     return 0 if first.boilerplate else 1 - (1 - FRAGMENT) * max(left, right) ** 2

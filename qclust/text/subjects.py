@@ -81,7 +81,7 @@ def nearest_subject(members: np.ndarray, dense: np.ndarray, vectors: np.ndarray)
         rescale(embeddings[row], 1.0)
     rescale(centre, 1.0)
     cosines = vectors @ centre
-    best, about = cosines.argmax(), 0.0
+    best, about = cosines.argmax(), -1 / len(members)  # it was chosen to suit them, which is worth one member
     for cosine in embeddings @ vectors[best]:
         about += min(max(cosine / ABOUT, 0), 1) / len(members)
     return best if cosines[best] > ABOUT else -1, cosines[best], about

@@ -13,7 +13,7 @@ from qclust.text.scripts import KATAKANA, UNSPACED
 
 # What stands before a token. From SPACE on, the token continues the phrase of the one before it.
 BREAK = 0  # punctuation, or the start of a text
-DASH = 1  # a dash or bar between spaces, as before a site's name in a title
+DASH = 1  # a dash or bar between spaces, as before a site's name in a title, or a new line that begins afresh
 SPACE = 2
 SEAM = 3  # nothing, between two pieces of a script without spaces
 GLUE = 4  # "high-speed", "AT&T"
@@ -23,7 +23,7 @@ _LETTER, _DIGIT, _UNSPACED = 6, 7, 8
 
 SEAM_MARK = "\u200b"  # a zero-width space, which is put between those pieces
 _CHARACTERS = {
-    SPACE: r"[ \n\u00a0]",
+    SPACE: r"[ \r\n\u00a0]",
     SEAM: SEAM_MARK,
     GLUE: r"[-‐&]",
     APOSTROPHE: r"['’]",
@@ -128,8 +128,15 @@ def _is_capital(code: int) -> bool:
 @inner
 def _gap(codes: np.ndarray, kinds: np.ndarray, start: int, width: int) -> int:
     """What the `width` characters before a token amount to."""
-    if width == 1:
-        return BREAK if codes[start - 1] == ord("\n") and _is_capital(codes[start]) else kinds[start - 1]
+    if width == 1 and codes[start - 1] != ord("\n"):
+        return kinds[start - 1]
+    spaces = lines = 0
+    while spaces < width and kinds[start - 1 - spaces] == SPACE:
+        spaces, lines = spaces + 1, lines + (codes[start - 1 - spaces] == ord("\n"))
+    if lines and (lines > 1 or spaces < width or _is_capital(codes[start])):  # otherwise the line was only wrapped
+        return DASH
+    if spaces == width:
+        return SPACE
     if width == 2 and codes[start - 2] == ord(".") and _is_capital(codes[start - 3]) and kinds[start - 4] == SPACE:
         return kinds[start - 1]  # after an initial: "James M. Cain"
     if width == 3 and codes[start - 2] == ord("&") and kinds[start - 3] == kinds[start - 1] == SPACE:

@@ -16,7 +16,6 @@ KIND_WEIGHTS[[CONTENT, PIECE, WEAK, MARK, IDENTIFIER, SYLLABLE]] = 1, 1, 0.5, 0.
 PAIR_WEIGHT = 0.5  # of two neighbouring pieces of a script without spaces, which are a word only half of the time
 HALF_WEIGHT_AT = 200  # words into a field, since texts say first what they are about
 TYPICAL_FIELD, BREVITY = 150, 0.25  # a word counts for more in a field of fewer words, such as a title
-LONE_TERM = 0.7  # a term in one document can match nothing, and would only shorten that document's cosines
 
 
 class Rows(NamedTuple):
@@ -56,10 +55,13 @@ def bags_of_terms(text: Analysis, weights: np.ndarray) -> Bags:
     return Bags(Rows(bounds, terms, counts, len(text.term_hashes)), words, vectors)
 
 
-def idf(counts: Rows, power: float, unseen: int = 0) -> np.ndarray:
-    """(terms,) inverse document frequencies, as if there were `unseen` more documents that hold none of the terms."""
+def idf(counts: Rows, power: float, lone: float, unseen: int = 0) -> np.ndarray:
+    """(terms,) inverse document frequencies, as if there were `unseen` more documents that hold none of the terms.
+
+    That of a term in one document is multiplied by `lone`, since it matches nothing and only shortens cosines.
+    """
     by_frequency = np.log((len(counts.bounds) + unseen) / np.arange(0.5, len(counts.bounds), dtype=np.float32)) ** power
-    by_frequency[:2] *= LONE_TERM
+    by_frequency[:2] *= lone
     return by_frequency.take(np.bincount(counts.columns, minlength=counts.width))
 
 

@@ -1,6 +1,5 @@
 """All that is known about a word out of context. Each is studied once, and then remembered between calls."""
 
-import calendar
 import re
 import threading
 
@@ -44,7 +43,8 @@ WORD = np.dtype(
     align=True,
 )
 
-_MONTHS = {month.lower() for month in (*calendar.month_name, *calendar.month_abbr)}
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {form for month in _MONTH_NAMES.split() for form in (month, month[:3])}
 # Whole numbers, "19th", "1990s", small decimals and dates. Other strings of digits may be names: 802.11, 737-800.
 _NUMBER = re.compile(r"\d+(?:st|nd|rd|th|s)?|\d\d?[-.]\d\d?|\d+[-.]\d+[-.]\d+|\d{4}-\d+")
 
@@ -110,8 +110,8 @@ def study(spellings: list[str], language: int) -> np.ndarray:
     # Case tells "Apple" from "apple", but not in a stop word or a shouted one.
     upper = list(map(str.isupper, spellings))
     cased = [
-        low if is_listed or (is_upper and len(word) > 4) else word
-        for word, low, is_listed, is_upper in zip(spellings, lowered, listed, upper, strict=True)
+        low if is_listed or (is_upper and (len(word) > grammar.LONGEST_ACRONYM or tag != grammar.NAME)) else word
+        for word, low, is_listed, is_upper, tag in zip(spellings, lowered, listed, upper, tags, strict=True)
     ]
     words = np.zeros(len(spellings), WORD)
     words["pieces"], lengths = embeddings.pieces_of(cased)
@@ -119,24 +119,10 @@ def study(spellings: list[str], language: int) -> np.ndarray:
     words["term"] = hash_words(languages.stems(lowered, language))
     if bases:
         words["base"] = hash_words(languages.stems(bases, language))
-    kinds = [
-        CONTENT
-        if word.isalpha() and "a" < word < "ก" and 1 < len(word) < MAX_WORD_LENGTH and word not in _MONTHS
-        else _kind(word)
-        for word in lowered
-    ]
-    facts = bytes(
-        [
-            *kinds,
-            *tags,
-            *alphabets,
-            *listed,
-            *upper,
-            *map(str.__ne__, spellings, lowered),
-            *map(len, lowered),
-            *map(str.isalpha, lowered),
-        ]
-    )
+    months = _MONTHS if language == languages.ENGLISH else ()
+    kinds = [MARK if word in months else _kind(word) for word in lowered]
+    forms = [*map(str.__ne__, spellings, lowered), *map(len, lowered), *map(str.isalpha, lowered)]
+    facts = bytes([*kinds, *tags, *alphabets, *listed, *upper, *forms])
     _settle(words, np.frombuffer(facts, np.uint8).reshape(8, -1), lengths, language == languages.ENGLISH)
     return words
 
@@ -154,11 +140,13 @@ def _settle(words: np.ndarray, facts: np.ndarray, lengths: np.ndarray, english: 
 
 
 def _kind(lowered: str) -> int:
+    if lowered.isalpha() and lowered.isascii() and 1 < len(lowered) < MAX_WORD_LENGTH:  # as most words are
+        return CONTENT
     if UNSPACED.match(lowered):
         if "ぁ" <= lowered[0] <= "ゖ":  # hiragana, the script of particles and endings
             return STOP
         return SYLLABLE if lowered < "\u1800" else PIECE if len(lowered) == 1 else CONTENT
-    if len(lowered) == 1 or lowered in _MONTHS or _NUMBER.fullmatch(lowered):
+    if len(lowered) == 1 or _NUMBER.fullmatch(lowered):
         return MARK
     is_code = len(lowered) > 8 and (any(map(str.isdigit, lowered)) or lowered.count(".") > 1)
     return IDENTIFIER if is_code or "_" in lowered or "@" in lowered or len(lowered) >= MAX_WORD_LENGTH else CONTENT

@@ -6,7 +6,7 @@ import numpy as np
 
 from qclust.compiled import compiled
 from qclust.hierarchy.dendrogram import Dendrogram
-from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, Rule, given_cut
+from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, Rule, given_cut, largest
 from qclust.options import Options
 from qclust.topics.features import Features, multiply, transposed
 from qclust.topics.linking import Linked
@@ -15,7 +15,7 @@ MAX_CLUSTERS = 20  # at each level, unless `max_clusters` or `threshold` is give
 GRANULARITY = 1.0  # the σ rule's p below the top level
 
 # The top level is cut at a cosine that is a linear function of three signs of how alike this list's documents are.
-BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.135, 0.21, 0.18, 0.09
+BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.122, 0.235, 0.22, 0.07
 TYPICAL_TERMS = 16  # distinct terms in a web snippet
 NEAR_MISS = 1.1  # a point joins a cluster only if its cosine with the centre is over this times the cut's
 
@@ -39,11 +39,11 @@ def top_level(linked: Linked, features: Features, copies: np.ndarray, options: O
         return given
     terms_each = TYPICAL_TERMS if options.vector_field else features.words_each
     level = _natural_level(linked, terms_each)
-    parts = sorted(root.cut(1 - level, 2), key=len, reverse=True)[: options.max_clusters or MAX_CLUSTERS]
+    parts = largest(root.cut(1 - level, 2), copies, topic_rule(options)._replace(min_size=2))
     home = _nearest_centres(linked, features, [part.points for part in parts], NEAR_MISS * level)[root.points]
-    # A text with so many copies that it would be most of its cluster stands alone, or the label might not fit it.
+    # A text whose copies are over a third of its cluster becomes one of its own, since the label might not fit it.
     own = copies[root.points]
-    home[(own > 1) & (2 * own > np.bincount(home + 1, own)[home + 1])] = -1
+    home[(own > 1) & (3 * own > np.bincount(home + 1, own)[home + 1])] = -1
     clusters = [(home == number).nonzero()[0] for number in range(len(parts))]
     repeated_strays = ((home < 0) & (own > 1)).nonzero()[0][:, None]
     return [root.select(positions) for positions in [*clusters, *repeated_strays] if len(positions)]

@@ -16,6 +16,7 @@ from qclust.text.words import PIECE, SYLLABLE
 EMBEDDING_SHARE, FOREIGN_EMBEDDING_SHARE = 0.5, 0.15
 STORED_SHARE = 0.9
 IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
+LONE_TERM = 0.55
 SPECIFICITY_POWER = 0.7
 BOILERPLATE_WEIGHT = 0.2
 
@@ -66,7 +67,7 @@ def vectorise(text: Analysis, options: Options, stored: np.ndarray | None, prior
         left -= shares
     share = english * EMBEDDING_SHARE + (1 - english) * FOREIGN_EMBEDDING_SHARE
     _centre(embeddings, english * MEAN_KEPT, EMBEDDING_BASELINE, np.sqrt(left * share))
-    sparse = tf_idf(counts, idf(counts, IDF_POWER), np.sqrt(left * (1 - share)))
+    sparse = tf_idf(counts, idf(counts, IDF_POWER, LONE_TERM), np.sqrt(left * (1 - share)))
     dense = np.hstack(parts, dtype=np.float32) if len(parts) > 1 else embeddings
     return Features(sparse, dense, transposed(sparse), repeated, word_count / max(count, 1))
 
@@ -135,9 +136,9 @@ def holders(terms: np.ndarray, by_term: Rows) -> np.ndarray:
     while len(found) and terms[place] >= 0:
         count, entry, end = 0, starts[terms[place]], starts[terms[place] + 1]
         for document in found:  # both lists are ascending
-            while entry < end - 1 and documents[entry] < document:
+            while entry < end and documents[entry] < document:
                 entry += 1
-            found[count], count = document, count + (documents[entry] == document)
+            found[count], count = document, count + (entry < end and documents[entry] == document)
         found, place = found[:count], place + 1
     return found
 

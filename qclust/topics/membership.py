@@ -9,6 +9,7 @@ from qclust.hierarchy.extraction import Group
 from qclust.text.vectors import Rows
 from qclust.topics.features import Features, to_centre
 
+MAIN_SHARE, HARDLY = 0.4, 0.2  # a main child has this share of its parent; and the share that is hardly any
 NEAR = 0.6  # how near to a cluster a stray must be to join it, as a share of the members' own nearness
 
 
@@ -37,6 +38,15 @@ def adopt(
     for point in points[:kept]:
         held, total = held + copies[point] * holds[point], total + copies[point]
     return points[:kept], held / total
+
+
+def names_only_a_part(holding: np.ndarray, group: Group) -> bool:
+    """Whether a label is held by much of a cluster and hardly at all by a main child, which is then another topic."""
+    large = max(MAIN_SHARE * len(group.points), 3)
+    if not (main := [child.points for child in group.children if len(child.points) >= large]):
+        return False
+    held = set(holding.tolist()).intersection(group.points.tolist())
+    return len(held) >= large and any(len(held.intersection(part.tolist())) <= HARDLY * len(part) for part in main)
 
 
 def by_typicality(groups: Sequence[Group], features: Features) -> list[Group]:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 SCRIPT = """
-import qclust
+import numba, qclust
 from numba.core import event
 
 qclust.warm_up()
@@ -22,11 +22,14 @@ with event.install_recorder("numba:compile") as recorder:
         qclust.cluster(docs, **options)
     qclust.cluster([])
 print(sorted({found.data["dispatcher"].__name__ for _, found in recorder.buffer}))
+host = {}
+exec("def own(x): return x", host)  # a host program's function, which has no module
+numba.njit(host["own"])(1)
 """
 
 
 def test_after_warming_up_nothing_is_compiled_and_only_the_first_run_says_that_it_compiles(tmp_path):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_BOUNDSCHECK": "1"}
     first, second = (
         subprocess.run([sys.executable, "-c", SCRIPT], env=environment, capture_output=True, text=True) for _ in "12"
     )

@@ -72,6 +72,9 @@ def saying(text, count=4):
         ("we top up", "Top up"),
         ("COVID-19", "COVID-19"),
         ("NASA", "NASA"),
+        ("BIRD FLU", "Bird Flu"),
+        ("rain  forest", "Rain forest"),
+        ("rain\r\nforest", "Rain forest"),
         ("BANK OF ENGLAND", "Bank of England"),
         ("the iPod", "iPod"),
     ],
@@ -81,7 +84,7 @@ def test_a_label_is_a_whole_name_in_its_usual_form(text, label):
 
 
 @pytest.mark.parametrize(
-    "text", ["it was performed", "very quickly", "so beautiful", "@kim_lee", "a3f9c27e41b8", "1984"]
+    "text", ["it was performed", "very quickly", "so beautiful", "@kim_lee", "a3f9c27e41b8", "1984", "128GB"]
 )
 def test_verbs_modifiers_handles_codes_and_numbers_are_no_names(text):
     assert labels(saying(text)) == []
@@ -95,6 +98,7 @@ def test_verbs_modifiers_handles_codes_and_numbers_are_no_names(text):
         (["the lake is located in Peru", "a lake is located in Chad", "this lake is located in Fiji"], "Lake"),
         (["fields slope, so", "fields slope, or", "fields slope, as", "the fields"], "Fields"),
         (["web based mail", "cloud based mail", "text based mail", "his mail"], "Mail"),
+        (["Kim's running shoes", "Joe's running shoes", "Ann's running shoes"], "Running shoes"),
         (["we devour pizza", "they devour pizza", "you devour pizza"], "Pizza"),
         (["Dog dogs, a", "Dog dogs, so", "Dog dogs, or", "a dog", "the dog", "my dog"], "Dog"),
     ],
@@ -127,6 +131,9 @@ def test_part_of_a_word_or_phrase_a_unit_and_a_sites_name_are_no_labels(texts):
         ("fr", ["un vin blanc", "le vin blanc", "ce vin blanc"], "Vin blanc"),
         ("fr", ["drap, blanc coton", "nappe, blanc coton", "robe, blanc coton", "du coton"], "Coton"),
         ("fr", ["une machine à laver", "la machine à café", "cette machine"], "Machine"),
+        ("es", ["el mar", "un mar", "este mar"], "Mar"),
+        ("es", ["el pago no fue aceptado", "un pago no fue aceptado", "mi pago no fue aceptado"], "Pago"),
+        ("ru", ["мой личный кабинет", "в личном кабинете", "из личного кабинета"], "Кабинет"),
         ("tr", ["bu kitabı", "o kitabı", "şu kitabı"], "Kitap"),
         ("tr", ["bu iklim değişikliği", "o iklim değişikliği", "ve iklim değişikliği"], "İklim değişikliği"),
     ],
@@ -137,6 +144,44 @@ def test_other_languages_get_their_citation_form(language, texts, label):
 
 def test_a_sentence_in_a_long_text_is_no_statement():
     assert labels(saying(f"transfer has failed; {'and so on, ' * 13}")) == ["Transfer"]
+
+
+def test_a_short_answer_is_its_own_label_whatever_its_grammar():
+    tree = qclust.cluster(["Too expensive"] * 30 + ["too expensive!", *["Easy to use"] * 20, *FILLER])
+    assert [(found.label, len(found.members)) for found in tree.clusters] == [
+        ("Too expensive", 31),
+        ("Easy to use", 20),
+    ]
+
+
+def test_a_statement_is_never_the_opposite_of_many_members():
+    accepted, refused = saying("payment is accepted", 8), saying("payment not accepted", 8)
+    assert labels(accepted + refused[:2]) == ["Payment accepted"]
+    assert labels(accepted[:2] + refused) == ["Payment not accepted"]
+    assert not any("accepted" in label for label in labels(accepted + refused))
+    assert labels(accepted, refused, others=[*FILLER, *map(str, range(30))]) == [
+        "Payment accepted",
+        "Payment not accepted",
+    ]
+
+
+def test_half_of_a_few_hits_do_not_name_them_all():
+    assert labels([*saying("lemon cake", 3), "brake fluid", "clutch", "gearbox"]) == []
+
+
+def test_a_label_that_a_main_child_lacks_gives_way_to_the_children():
+    assert labels([saying("laptop", 8), saying("printer", 6)]) == ["Laptop", "Printer"]
+
+
+def test_a_label_is_true_of_the_copies_too():
+    engines = [f"diesel engine {part}" for part in ("oil", "noise", "repair", "parts")]
+    tree = qclust.cluster([*engines, *["motor oil", "motor noise", "motor repair"] * 3, *CATS])
+    assert all(found.label_coverage >= 0.45 for found in tree.walk() if "engine" in found.label)
+
+
+def test_a_few_hits_get_no_far_fetched_subject():
+    kitchen = ["Tefal frying pan", "iron frying pan", "steel water bottle", "glass water bottle", "a jug", "a flask"]
+    assert labels(kitchen) in ([], ["Cooking"])
 
 
 def test_the_commonest_spelling_wins_and_title_case_gives_way():
@@ -275,6 +320,7 @@ def test_a_top_level_that_the_caller_decided_is_shown_whole_with_distinct_labels
 
 
 def test_a_blocked_label_gives_way_to_the_next():
+    assert labels(saying("icing"), blocked_labels=["[a-z]*"]) == ["Icing"]
     assert labels(saying("lemon cake; icing"), blocked_labels=["LEMON*", "cake"]) == ["Icing"]
 
 

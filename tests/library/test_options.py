@@ -14,7 +14,7 @@ import qclust
         ({"max_depth": 11}, "Option [max_depth] can't be 11. Give a whole number from 1 up to 10."),
         ({"linkage": "ward"}, "Option [linkage] can't be 'ward'. Give one of: average, complete, single."),
         ({"mask_digits": "yes"}, "Option [mask_digits] can't be 'yes'. Give true or false."),
-        ({"fields": ["title^0"]}, "Option [fields] can't hold [title^0]. A boost is above 0 and at most 100: title^2."),
+        ({"fields": ["title^0"]}, "Option [fields] can't hold [title^0]. A boost is from 0.001 to 100: title^2."),
     ],
 )
 def test_a_bad_option_is_named_with_its_fix(given, message):

@@ -268,3 +268,9 @@ def test_reading_a_document_looks_at_each_field_a_fixed_number_of_times():
     doc = Counted({f"field{number}": {"note": "Ice hockey tonight"} for number in range(300)})
     assert len(Profile.read(doc)) == 300
     assert doc.looks <= 3 * 300
+
+
+def test_a_filed_list_is_recognised_as_release_0_1_stored_it():
+    saved = {"qclust_profile": 1, "docs": [{"tags": "puck | rink"}, {"tags": "puck | ice"}], "folders": ["a", "b"]}
+    guesses = Profile.from_bytes(json.dumps(saved).encode()).guess([{"tags": ["puck", "rink"]}])
+    assert (guesses.homes, guesses.filed.tolist()) == (["a"], [True])

@@ -58,6 +58,12 @@ def test_a_folders_label_coverage_is_the_share_of_its_hits_that_hold_its_name():
     assert (found["sport/hockey"].label_coverage, found["sport"].label_coverage) == (len(holding) / 8, 0)
 
 
+def test_stop_words_and_the_query_in_a_folders_name_do_not_count_against_its_coverage():
+    docs = ["Jaguar cars and trucks", "trucks and cars by Jaguar", "cars, trucks and a Jaguar"]
+    tree = qclust.cluster(docs, profile=Profile.learn(docs, ["jaguar cars and trucks"] * 3), query="jaguar")
+    assert tree.clusters[0].label_coverage == 1
+
+
 def test_a_profile_with_nothing_to_say_changes_nothing():
     assert qclust.cluster(HITS, profile=Profile.learn(HITS, [None] * len(HITS))) == qclust.cluster(HITS)
     assert qclust.cluster(HITS[24:], profile=PROFILE) == qclust.cluster(HITS[24:])

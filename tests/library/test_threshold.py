@@ -69,3 +69,8 @@ def test_labels_of_the_wrong_shape_are_refused(labels):
 def test_a_sample_too_small_for_a_pair_is_refused():
     with pytest.raises(qclust.InputError, match="at least 2"):
         rows_to_label(SHOPS, 0)
+
+
+def test_hamming_with_fractional_boosts_is_cut_between_whole_numbers():
+    rows = [dict(zip("abc", word, strict=True)) for word in ("xxx", "xxy", "pqr", "pqs")]
+    assert 0.1 <= qclust.learn_threshold(rows, "AABB", metric="hamming", fields=["a^0.1", "b^0.1", "c^0.1"]) < 0.3

@@ -93,7 +93,7 @@ def test_text_past_max_chars_is_not_read():
 def test_stop_words_and_blocked_labels():
     assert not any("dealer" in label.lower() for label in labels(JAGUAR, query="jaguar", stop_words=["dealer"]))
     tree = qclust.cluster(JAGUAR, query="jaguar", blocked_labels=["*forest*", "mac os ?*"])
-    assert groups(tree) == GROUPS
+    assert groups(tree) == [GROUPS[0], GROUPS[2]]  # the cats have no other true name
     assert not any(
         "forest" in text.lower() or "Mac OS X" in text for c in tree.clusters for text in [c.label, *c.terms]
     )
@@ -269,3 +269,37 @@ def test_a_learned_threshold_gives_the_groups_that_it_was_scored_on_in_a_long_li
     found = groups(qclust.cluster(docs + copies, threshold=threshold))
     labelled = [group & {*range(40), *range(1_800, 1_820)} for group in found]
     assert sorted(sorted(group) for group in labelled if len(group) > 1) == [[row, 1_800 + row] for row in range(20)]
+
+
+def test_mails_group_by_subject_and_not_by_signature():
+    signatures = [
+        "Sarah Johnson\nAccount Manager, Acme",
+        "Mike Chen\nHead of Operations\nGlobex",
+        "Priya Patel\nInitech",
+    ]
+    mails = [f"Hello,\n\n{text}.\n\nRegards,\n{signatures[row % 3]}" for row, text in enumerate(JAGUAR)]
+    assert groups(qclust.cluster(mails, query="jaguar")) == GROUPS
+
+
+def test_the_last_item_of_a_list_is_no_sites_name():
+    tags = ["moon", "night", "lens", "dome", "boots", "cup", "coach", "derby"]
+    assert sorted(labels([{"tags": [tag, ["astronomy", "football"][row // 4]]} for row, tag in enumerate(tags)])) == [
+        "Astronomy",
+        "Football",
+    ]
+
+
+def test_copies_do_not_make_a_field_a_category():
+    docs = [{"subject": word, "body": text} for word, text in zip(WORDS["law"].split(), JAGUAR, strict=True)]
+    assert qclust.cluster(docs + docs[:1] * 40).fields == qclust.cluster(docs).fields == ["body", "subject"]
+
+
+@pytest.mark.parametrize("metric", ["cosine", "qgram"])
+def test_max_clusters_keeps_those_with_the_most_documents(metric):
+    lines = ["disk full on server"] * 100 + ["user alice logged in", "user alice logged in ok"]
+    assert groups(qclust.cluster(lines, metric=metric, max_clusters=1)) == [set(range(100))]
+
+
+def test_a_nested_array_is_a_vector():
+    docs = [{"text": text, "in": {"v": np.array([1.0, 9.0 * (row % 2)])}} for row, text in enumerate(CATS)]
+    assert sorted(map(sorted, groups(qclust.cluster(docs, vector_field="in.v")))) == [[0, 2], [1, 3]]

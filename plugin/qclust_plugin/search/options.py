@@ -39,9 +39,6 @@ class AggregationOptions(Options, frozen=True, kw_only=True):
         options = {name: getattr(self, name) for name in Options.__struct_fields__}
         return options | {"max_depth": 1} if self.scope == "all" else options
 
-    def named_fields(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, [*self.boosts(), self.vector_field, self.label_field])))
-
 
 def load_config(path: str | None) -> IndexConfig:
     if path is None:
