@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from qclust import InputError
+from qclust.progress import progress_bars
 from qclust_index.errors import HttpError
 
 COMMANDS = {
@@ -31,7 +32,8 @@ class LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with progress_bars():
+                return super().invoke(ctx)
         except (InputError, HttpError) as error:
             raise click.ClickException(str(error)) from None
 
