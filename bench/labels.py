@@ -54,7 +54,7 @@ class HitList:
 
     def __init__(self, query: hit_lists.Query) -> None:
         options = Options(query=query["query"])
-        self.query, corpus = query, read_corpus(hit_lists.hits(query), options)
+        self.query, corpus = query, read_corpus(hit_lists.hits(query), options, None, None)
         self.points, self.text = corpus.points, analyse(corpus.texts, options)
         self.features, copies = vectorise(self.text, options, None, None), corpus.points.copies
         self.source = prepare(self.text, self.features, copies)

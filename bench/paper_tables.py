@@ -54,7 +54,7 @@ class Experiment:
     def __init__(self, task: Any, truth: list[str]) -> None:
         profile = qclust.Profile.learn(task.docs, task.filed)
         guesses = profile.guess(task.docs)
-        corpus = read_corpus(task.docs, OPTIONS, guesses.keys())
+        corpus = read_corpus(task.docs, OPTIONS, None, guesses.keys())
         rows, self.copies = corpus.points.first_rows(), corpus.points.copies
         guesses = guesses.take(rows)
         self.root = link(vectorise(analyse(corpus.texts, OPTIONS), OPTIONS, None, guesses.prior), OPTIONS).root

@@ -5,17 +5,36 @@ from typing import TYPE_CHECKING, Any
 
 from qclust.errors import InputError
 from qclust.options import Options
+from qclust.progress import progress_bars
 from qclust.tree import Cluster, Tree
 
 if TYPE_CHECKING:
+    from qclust.namers.chat import ChatNamer
     from qclust.pipeline import cluster, warm_up
     from qclust.profiles.profile import Profile
     from qclust.threshold import learn_threshold
 
-__all__ = ["Cluster", "InputError", "Options", "Profile", "Tree", "cluster", "learn_threshold", "warm_up"]
+__all__ = [
+    "ChatNamer",
+    "Cluster",
+    "InputError",
+    "Options",
+    "Profile",
+    "Tree",
+    "cluster",
+    "learn_threshold",
+    "progress_bars",
+    "warm_up",
+]
 
 # These load Numba and SciPy, which a process that only relays has no use for. So each is imported on first use.
-_LAZY = {"cluster": "pipeline", "warm_up": "pipeline", "Profile": "profiles.profile", "learn_threshold": "threshold"}
+_LAZY = {
+    "ChatNamer": "namers.chat",
+    "Profile": "profiles.profile",
+    "cluster": "pipeline",
+    "learn_threshold": "threshold",
+    "warm_up": "pipeline",
+}
 
 
 def __getattr__(name: str) -> Any:

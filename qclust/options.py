@@ -30,6 +30,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         bool, Meta(description="Count all numbers as alike, as log lines need; for the record metrics.")
     ] = False
     linkage: Annotated[Linkage, Meta(description="How the distance between two clusters is measured.")] = "average"
+    clusters: Annotated[
+        Annotated[int, Meta(ge=1, le=500)] | None,
+        Meta(description="This many top-level topics, or as many as the documents allow."),
+    ] = None
     threshold: Annotated[
         Annotated[float, Meta(ge=0, le=1e300)] | None,
         Meta(description="The largest distance merged into a top-level cluster. It overrides granularity there."),
@@ -40,7 +44,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     ] = None
     max_clusters: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)] | None,
-        Meta(description="Clusters at each level; unless given, 20 for topics with no threshold, and else any number."),
+        Meta(description="Clusters at each level; unless given, 20 for topics that no option cuts, and else any."),
     ] = None
     min_cluster_size: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)] | None,
@@ -92,7 +96,18 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
                 f"Option [{name}] can't be {repr(given[name])[:80]}. Give {_allowed(known[name])}."
             ) from None
         options.boosts()
+        options._check_clusters()
         return options
+
+    def _check_clusters(self) -> None:
+        if not self.clusters:
+            return
+        if self.metric != "cosine":
+            raise InputError(f"Option [clusters] needs the cosine metric. Remove it, or remove [{self.metric}].")
+        if self.threshold is not None:
+            raise InputError("Options [clusters] and [threshold] both say where to cut. Remove one.")
+        if self.clusters > (self.max_clusters or self.clusters):
+            raise InputError("Option [clusters] is above [max_clusters]. Remove [max_clusters], or raise it.")
 
     @classmethod
     @cache
@@ -107,11 +122,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         """`fields` as paths and their boosts."""
         return dict(map(_split_boost, self.fields))
 
-    def decides_top_level(self) -> bool:
-        """Whether the caller has said how topics are cut, compared or named, so that none is hidden for its name."""
-        return any(
-            given is not None for given in (self.threshold, self.granularity, self.vector_field, self.label_field)
-        )
+    def cuts_top_level(self) -> bool:
+        return any(given is not None for given in (self.clusters, self.threshold, self.granularity))
 
     def blocks(self, label: str) -> bool:
         return any(fnmatchcase(label.lower(), glob.lower().replace("[", "[[]")) for glob in self.blocked_labels)

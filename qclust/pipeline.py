@@ -4,10 +4,16 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from qclust.documents import Document, as_documents, require_fields
+from qclust.encoders.loading import Model
+from qclust.encoders.sources import Source, embedding_source
 from qclust.hierarchy.extraction import extract
 from qclust.hierarchy.rows import as_tree
-from qclust.labels.naming import Labeller
+from qclust.labels.naming import Labeller, Shown
+from qclust.namers.renaming import Namer, check_namer, renamed
 from qclust.options import Options
 from qclust.profiles.classifier import Guesses
 from qclust.profiles.merging import fit_rule, under_folders
@@ -16,7 +22,7 @@ from qclust.profiles.profile import Profile, consult
 from qclust.records.grouping import link_records, read_records, record_rule, record_top_level
 from qclust.records.labels import label_records
 from qclust.text.analysis import analyse
-from qclust.topics.cut import top_level, topic_rule
+from qclust.topics.cut import top_level, topic_rule, with_subtopics
 from qclust.topics.features import vectorise
 from qclust.topics.linking import link
 from qclust.topics.membership import by_typicality
@@ -29,42 +35,64 @@ def cluster(
     *,
     profile: Profile | None = None,
     filed: Iterable[str | None] | None = None,
+    model: Model | None = None,
+    vectors: ArrayLike | None = None,
+    namer: Namer | None = None,
     **given: Any,
 ) -> Tree:
     """Group documents into a labelled tree. `Options` lists the options.
 
+    `model` is a sentence encoder, such as "english", and `vectors` one embedding for each document. A `namer` is called
+    once, with every cluster's phrases and typical texts, and returns their labels.
     With a `profile`, the tree follows its folders. `filed[i]` may say in which folder the user filed document i.
     The same documents give the same tree in any order. Raises `InputError` for options or documents that can't be used.
     """
     options, documents = Options.parse(given), as_documents(docs)
     require_fields(documents, options.named_fields())
+    check_namer(namer, options)
+    source = embedding_source(documents, options, model, vectors)
     options, guesses = consult(profile, documents, filed, options)
-    return _topics(documents, options, guesses) if options.metric == "cosine" else _records(documents, options)
+    if options.metric == "cosine":
+        return _topics(documents, options, source, guesses, namer)
+    return _records(documents, options)
 
 
 def warm_up() -> None:
     """Load the word tables and the compiled loops, compiling them if need be, so that no later call waits for that."""
     names = "bass carp eel perch pike salmon trout tuna".split()  # noqa: SIM905
-    cluster([f"The {a} and the {b} swim past the {c}." for a, b, c in product(names, repeat=3)], query="swim")
+    texts = [f"The {a} and the {b} swim past the {c}." for a, b, c in product(names, repeat=3)]
+    cluster(texts, query="swim")
+    cluster(texts[:9], clusters=2)
 
 
-def _topics(docs: list[Document], options: Options, guesses: Guesses | None) -> Tree:
-    corpus = read_corpus(docs, options, guesses.keys() if guesses else None)
+def _topics(
+    docs: list[Document], options: Options, source: Source, guesses: Guesses | None, namer: Namer | None
+) -> Tree:
+    corpus = read_corpus(docs, options, source, guesses.keys() if guesses else None)
     copies = corpus.points.copies
     examples = Examples(guesses.take(corpus.points.first_rows()), copies, options) if guesses else None
     text = analyse(corpus.texts, options)
-    features = vectorise(text, options, corpus.stored, examples.prior if examples else None)
+    features = vectorise(text, options, corpus.embeddings, examples.prior if examples else None)
     linked = link(features, options)
     rule = fit_rule(topic_rule(options), examples, linked.root) if examples else topic_rule(options)
-    groups = extract(top_level(linked, features, copies, options), copies, rule)
+    groups = with_subtopics(top_level(linked, features, copies, options), linked, features, copies, rule, options)
     if examples:
         groups = under_folders(groups, examples, linked.root, rule)
     wording = features
     if options.label_field:
         text = analyse(label_texts(docs, corpus.points, options.label_field, options.max_chars), options)
         wording = vectorise(text, Options(), None, None)
-    groups = Labeller(text, wording, copies, rule, options).label(groups)
-    return as_tree(by_typicality(groups, features), corpus.points, corpus.fields)
+    labeller = Labeller(text, wording, copies, rule, options, _shown(options, source))
+    groups = by_typicality(labeller.label(groups), features)
+    if namer:
+        groups = renamed(groups, namer, corpus.texts, labeller.relabel, options)
+    return as_tree(groups, corpus.points, corpus.fields)
+
+
+def _shown(options: Options, source: Source) -> Shown:
+    if options.cuts_top_level() or options.label_field or isinstance(source, np.ndarray):
+        return Shown.ALL  # the caller has said how topics are cut, named or compared
+    return Shown.NAMED if source is None else Shown.LARGE
 
 
 def _records(docs: list[Document], options: Options) -> Tree:

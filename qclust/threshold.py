@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from qclust.documents import Document, as_documents, require_fields
+from qclust.encoders.sources import embedding_source
 from qclust.errors import InputError
 from qclust.evaluation.f_measure import number_classes, partition_f
 from qclust.hierarchy.dendrogram import Dendrogram
@@ -95,8 +96,8 @@ def _link(
         metric = read_records(docs, options)
         return link_around(metric, focus(metric.points)), metric.points, metric.fields
     options = msgspec.structs.replace(options, threshold=0)  # every threshold gives the same dendrogram
-    corpus = read_corpus(docs, options)
-    features = vectorise(analyse(corpus.texts, options), options, corpus.stored, None)
+    corpus = read_corpus(docs, options, embedding_source(docs, options, None, None), None)
+    features = vectorise(analyse(corpus.texts, options), options, corpus.embeddings, None)
     return link(features, options).root, corpus.points, corpus.fields
 
 

@@ -6,12 +6,15 @@ In this form every subtree is a slice, a cut is one comparison, and separate den
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from qclust.compiled import compiled, inner
 from qclust.options import Linkage
+
+_METHODS = ("average", "complete", "single", "ward")
+_AVERAGE, _COMPLETE, _SINGLE, _WARD = range(4)
 
 
 @dataclass(slots=True)
@@ -23,11 +26,14 @@ class Dendrogram:
         return len(self.points)
 
     @classmethod
-    def link(cls, points: np.ndarray, distances: np.ndarray, method: Linkage) -> Self:
-        """Hierarchical agglomerative clustering, given a square float64 matrix of distances, which it overwrites."""
+    def link(cls, points: np.ndarray, distances: np.ndarray, method: Linkage | Literal["ward"]) -> Self:
+        """Hierarchical agglomerative clustering, given a square float64 matrix of distances, which it overwrites.
+
+        Ward's method takes squared distances.
+        """
         if len(points) < 2:
             return cls(points, np.empty(0))
-        pairs, heights = _nearest_neighbour_chain(distances, method == "complete", method == "single")
+        pairs, heights = _nearest_neighbour_chain(distances, _METHODS.index(method))
         order, heights = _draw(pairs, heights, heights.argsort(kind="stable"))
         return cls(points[order], heights)
 
@@ -75,7 +81,7 @@ class Dendrogram:
 
 
 @compiled
-def _nearest_neighbour_chain(distances: np.ndarray, complete: bool, single: bool) -> tuple[np.ndarray, np.ndarray]:
+def _nearest_neighbour_chain(distances: np.ndarray, method: int) -> tuple[np.ndarray, np.ndarray]:
     """For each merge, one leaf from each side, and its height. Ties break as in SciPy (Müllner, 2011, section 3.2).
 
     Follow nearest neighbours until two clusters are each other's nearest, merge those, and go on from the rest.
@@ -103,9 +109,11 @@ def _nearest_neighbour_chain(distances: np.ndarray, complete: bool, single: bool
         for other in range(count):
             if not barred[other]:
                 a, b = distances[gone, other], distances[kept, other]
-                mean = (sizes[gone] * a + sizes[kept] * b) / (sizes[gone] + sizes[kept])
+                weight, total = sizes[gone] + sizes[kept], sizes[gone] * a + sizes[kept] * b
+                if method == _WARD:
+                    weight, total = weight + sizes[other], total + sizes[other] * (a + b - height)
                 distances[kept, other] = distances[other, kept] = (
-                    max(a, b) if complete else min(a, b) if single else mean
+                    max(a, b) if method == _COMPLETE else min(a, b) if method == _SINGLE else total / weight
                 )
         sizes[kept] += sizes[gone]
     return pairs, heights

@@ -21,6 +21,8 @@ TRUE_OF, ENOUGH = 0.45, 0.75  # a label must fit this share of the members; more
 WHOLE = 0.3  # a phrase that is less whole is a fragment
 COMMON = 1 / 3  # a phrase is no name if its share outside the cluster is over this times its share inside
 SUBJECT_ODDS = -0.1  # for each member: the fewer they are, the likelier a subject must be, however short the list
+SPELLED = 0.05  # the share of a stem's uses that must spell out a subject
+GOOD_ODDS = 0.4  # a name with lower log-odds is no better than one that repeats a word from above
 UNUSABLE, NAME, FIT = range(3)  # grades: a label must be FIT, unless it is a listing or the top level is given
 
 # `python -m bench.labels SHARED fit` fits these.
@@ -53,24 +55,27 @@ class Source(NamedTuple):
     dense: np.ndarray
     subject_vectors: np.ndarray  # none, unless the list is in English
     subject_terms: np.ndarray  # -1 for one that the list lacks, and -2 for a word of the search
+    subject_stems: np.ndarray  # the term of another word with its stem, as "account" has "accounting"'s; or -1
     length: float
 
 
 def prepare(text: Analysis, features: Features, copies: np.ndarray) -> Source:
     known, tokens = subjects(text.english > 0.5), read_tokens(text, features.boilerplate)
-    term_of = np.full(len(text.words) + 1, -1)
-    term_of[text.word] = text.term
-    terms = term_of[places_in(text.words["key"], known.hashes)]  # by spelling, since "account" isn't "accounting"
+    stems, spellings = places_in(text.term_hashes, known.terms), places_in(text.words["key"], known.hashes)
+    stem_uses = np.bincount(text.term, minlength=len(text.term_hashes) + 1)[stems]
+    # The list has a subject only if its stem is often spelled that way, since "account" isn't "accounting".
+    is_written = np.bincount(text.word, minlength=len(text.words) + 1)[spellings] > SPELLED * stem_uses
+    terms, stems = np.where(is_written & (stem_uses > 0), stems, -1), np.where(~is_written & (stem_uses > 0), stems, -1)
     terms[among(known.terms, text.query_hashes)] = -2
     length = math.log(min(max(features.words_each, 3), 40))
-    return Source(tokens, text.bounds, copies, features.by_term, features.dense, known.vectors, terms, length)
+    return Source(tokens, text.bounds, copies, features.by_term, features.dense, known.vectors, terms, stems, length)
 
 
 @compiled
 def rank(
     own: Counts, parent: Counts, source: Source, any_word: bool, used: np.ndarray, least_odds: float
 ) -> np.ndarray:
-    """Graded candidates, best first. One with a `used` term is last in its grade, and UNUSABLE if it has no other."""
+    """Graded candidates, best first. One with a `used` term comes after the good ones, or is UNUSABLE if that's all."""
     candidates, evidence = weigh(own, parent, source, any_word)
     keys = evidence.view(np.float64).reshape(-1, len(_WEIGHTS)) @ _WEIGHTS  # the log-odds
     true_of = min(TRUE_OF + 0.6 / len(own.points), ENOUGH)  # half of a few hits may well be another topic
@@ -83,7 +88,7 @@ def rank(
             each.grade = UNUSABLE
         elif each.grade == NAME and evidence[row].coverage >= true_of and keys[row] >= needed:
             each.grade = FIT
-        keys[row] += 1_000 * each.grade - 100 * (repeats > 0)
+        keys[row] += 1_000 * each.grade - 100 * (repeats > 0 or keys[row] < GOOD_ODDS)
     return candidates[np.argsort(-keys, kind="mergesort")]
 
 
@@ -95,7 +100,9 @@ def weigh(own: Counts, parent: Counts, source: Source, any_word: bool) -> tuple[
     candidates = shortlist(members, own, parent, source.tokens, source.bounds, least)
     subject, nearness, about = nearest_subject(members, source.dense, source.subject_vectors)
     # Where one word is what holds the members together, a subject only echoes it, as "poker" does "card".
-    if subject >= 0 and source.subject_terms[subject] != -2 and own.main_frequency <= ENOUGH * size:
+    stem = source.subject_stems[subject] if subject >= 0 else -1
+    echoes = own.main_frequency > ENOUGH * size or (stem >= 0 and own.rank[own.frequency[stem]] == 1)
+    if subject >= 0 and source.subject_terms[subject] != -2 and not echoes:
         broad = candidates[-1]
         broad.subject, broad.whole, broad.terms[0], broad.terms[1:] = subject, 1, source.subject_terms[subject], -1
     else:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import softmax
 
+from qclust.encoders.embedding import Encoder
 from qclust.fields import Texts
 from qclust.options import Options
 from qclust.profiles import learning
@@ -39,12 +40,16 @@ class Guesses(NamedTuple):
 
 
 class Classifier:
-    def __init__(self, docs: Sequence[Texts], folders: Sequence[str | None], options: Options) -> None:
+    def __init__(
+        self, docs: Sequence[Texts], folders: Sequence[str | None], options: Options, encoder: Encoder | None
+    ) -> None:
         """At least one document is filed. Where there are too many, the earlier ones are used."""
         rows = _chosen(folders)
         classes = sorted({folder for folder in folders if folder})
         filed = (np.array([folders[row] or "" for row in rows])[:, None] == np.array(classes)).astype(np.float32)
-        self.vocabulary, vectors = Vocabulary.learn([docs[row] for row in rows], options, learning.variety(filed))
+        self.vocabulary, vectors = Vocabulary.learn(
+            [docs[row] for row in rows], options, encoder, learning.variety(filed)
+        )
         coefficients, outside = learning.learn(vectors.products(), filed)
         self.weights = vectors.combine(coefficients)
         self.weights.offsets[-1] += outside

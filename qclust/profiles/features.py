@@ -6,14 +6,16 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from qclust.encoders.embedding import Encoder, embed
 from qclust.fields import Texts
 from qclust.options import Options
 from qclust.text.analysis import Analysis, analyse
 from qclust.text.embeddings import unit
 from qclust.text.hashing import places_in
-from qclust.text.vectors import Bags, Rows, bags_of_terms, idf, tf_idf, token_weights
+from qclust.text.vectors import Rows, bags_of_terms, encoded_share, idf, tf_idf, token_weights
 
 EMBEDDING_SHARE = 0.25  # of the cosine in an English profile
+LEAST_ENCODED_SHARE = 0.15  # of a sentence embedding, in a profile with a model
 IDF_POWER, LONE_TERM = 1.0, 0.7
 UNSEEN_DOCUMENTS = 10  # added to the idf's count, since a word that is in all of only three documents isn't common
 ROWS_AT_ONCE = 500
@@ -54,43 +56,60 @@ class Vectors(NamedTuple):
         return self.sparse @ weights.sparse + self.dense @ weights.dense + weights.offsets
 
 
+class _Read(NamedTuple):
+    text: Analysis
+    counts: Rows
+    embeddings: list[np.ndarray]  # the summed word vectors, and then the model's embeddings if there is a model
+
+
 class Vocabulary(NamedTuple):
     options: Options
+    encoder: Encoder | None
     language: int  # the usual one
     terms: np.ndarray  # their hashes
     idf: np.ndarray  # (terms + 1,) the last is for terms never seen, which only dilute the rest
-    embedding_share: float
     sparse_centre: np.ndarray
-    dense_centre: np.ndarray
+    # For each kind of embedding:
+    shares: list[float]  # of the cosine
+    centres: list[np.ndarray]
 
     @classmethod
-    def learn(cls, docs: Sequence[Texts], options: Options, centring: float) -> tuple[Self, Vectors]:
+    def learn(
+        cls, docs: Sequence[Texts], options: Options, encoder: Encoder | None, centring: float
+    ) -> tuple[Self, Vectors]:
         """`centring` is the share of the documents' mean that is subtracted, as being what every text has."""
-        language = _read(docs[:: len(docs) // 100 + 1], options, None)[0].language
-        text, bags = _read(docs, options, language)
-        counts = bags.counts._replace(width=bags.counts.width + 1)
-        idfs, share = idf(counts, IDF_POWER, LONE_TERM, UNSEEN_DOCUMENTS), EMBEDDING_SHARE * text.english
-        sparse_mean = _sparse_part(counts, idfs, share).sum(axis=0) / len(docs)
-        centres = sparse_mean * centring, bags.embeddings.mean(axis=0) * centring
-        vocabulary = cls(options, language, text.term_hashes, idfs, share, *centres)
-        return vocabulary, vocabulary._weigh(text, bags)
+        language = _read(docs[:: len(docs) // 100 + 1], options, None, None).text.language
+        read = _read(docs, options, encoder, language)
+        counts = read.counts._replace(width=read.counts.width + 1)
+        idfs, share = idf(counts, IDF_POWER, LONE_TERM, UNSEEN_DOCUMENTS), EMBEDDING_SHARE * read.text.english
+        encoded = encoded_share(len(counts.columns) / len(docs), LEAST_ENCODED_SHARE)
+        shares = [share] if encoder is None else [share * (1 - encoded), encoded]
+        sparse_centre = _sparse_part(counts, idfs, sum(shares)).sum(axis=0) / len(docs) * centring
+        centres = [embeddings.mean(axis=0) * centring for embeddings in read.embeddings]
+        vocabulary = cls(options, encoder, language, read.text.term_hashes, idfs, sparse_centre, shares, centres)
+        return vocabulary, vocabulary._weigh(read)
 
     def vectors(self, docs: Sequence[Texts]) -> Vectors:
         """Each row depends on its own document alone."""
-        return self._weigh(*_read(docs, self.options, self.language))
+        return self._weigh(_read(docs, self.options, self.encoder, self.language))
 
-    def _weigh(self, text: Analysis, bags: Bags) -> Vectors:
-        columns = places_in(self.terms, text.term_hashes).astype(np.uint32).take(bags.counts.columns)
-        counts, share = bags.counts._replace(columns=columns, width=len(self.idf)), self.embedding_share
+    def _weigh(self, read: _Read) -> Vectors:
+        columns = places_in(self.terms, read.text.term_hashes).astype(np.uint32).take(read.counts.columns)
+        counts = read.counts._replace(columns=columns, width=len(self.idf))
         has_words = np.diff(counts.bounds)[:, None] > 0
-        dense = unit(bags.embeddings - self.dense_centre) * (has_words * np.float32(share**0.5))
-        return Vectors(_sparse_part(counts, self.idf, share), self.sparse_centre, dense)
+        dense = [
+            unit(embeddings - centre) * (has_words * np.float32(share**0.5))
+            for embeddings, centre, share in zip(read.embeddings, self.centres, self.shares, strict=True)
+        ]
+        return Vectors(_sparse_part(counts, self.idf, sum(self.shares)), self.sparse_centre, np.hstack(dense))
 
 
-def _read(docs: Sequence[Texts], options: Options, language: int | None) -> tuple[Analysis, Bags]:
-    boosts, text = options.boosts(), analyse([list(texts.values()) for texts in docs], options, language)
+def _read(docs: Sequence[Texts], options: Options, encoder: Encoder | None, language: int | None) -> _Read:
+    boosts, fields = options.boosts(), [list(texts.values()) for texts in docs]
+    text = analyse(fields, options, language)
     weights = token_weights(text.tokens.bounds, np.array([boosts.get(path, 1.0) for texts in docs for path in texts]))
-    return text, bags_of_terms(text, weights)
+    counts, _, summed = bags_of_terms(text, weights)
+    return _Read(text, counts, [summed] if encoder is None else [summed, embed(fields, encoder)])
 
 
 def _sparse_part(counts: Rows, idfs: np.ndarray, embedding_share: float) -> csr_array:

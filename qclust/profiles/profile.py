@@ -11,6 +11,8 @@ import msgspec
 import numpy as np
 
 from qclust.documents import Document, as_documents
+from qclust.encoders.embedding import Encoder
+from qclust.encoders.loading import Model, encoder_of
 from qclust.errors import InputError, suggest
 from qclust.fields import LIST_BREAK, Texts, prose_of
 from qclust.options import Options
@@ -35,7 +37,7 @@ class _Version(msgspec.Struct):
 class Profile:
     """What one user's filings teach. Make one with `learn` or `load`; it never changes, and threads may share it."""
 
-    def __init__(self, saved: SavedProfile) -> None:
+    def __init__(self, saved: SavedProfile, encoder: Encoder | None) -> None:
         self._saved = saved
         self._options = _reading_options(saved.options)
         self._filed = {
@@ -43,7 +45,7 @@ class Profile:
         }
         self.threshold: dict[str, Any] | None = msgspec.to_builtins(saved.threshold)
         self.folders = with_ancestors(saved.folders)
-        self._classifier = Classifier(saved.docs, saved.folders, self._options) if self._filed else None
+        self._classifier = Classifier(saved.docs, saved.folders, self._options, encoder) if self._filed else None
 
     @classmethod
     def learn(
@@ -52,6 +54,7 @@ class Profile:
         folders: Iterable[str | None],
         *,
         threshold: Mapping[str, Any] | None = None,
+        model: Model | None = None,
         **given: Any,
     ) -> Self:
         """Learn from `folders[i]`, a path such as "sport/hockey", or None where document i isn't filed.
@@ -59,6 +62,7 @@ class Profile:
         Pass unfiled documents too: they show what the folders have in common with the rest, and what lies outside.
         The options are `fields`, `max_chars`, `language` and `stop_words`. `threshold` is one to keep for
         `cluster`, as `{"metric": "qgram", "threshold": 0.4}`. Of one text filed twice, the later filing counts.
+        A `model` is a sentence encoder to learn with. It isn't saved, so name it again to `load`.
         """
         options, documents = _reading_options(given), as_documents(docs)
         fields = options.boosts()
@@ -77,7 +81,8 @@ class Profile:
                 threshold=_checked(threshold),
                 docs=[row[0] for row in kept],
                 folders=[row[1] for row in kept],
-            )
+            ),
+            None if model is None else encoder_of(model),
         )
 
     @staticmethod
@@ -113,7 +118,7 @@ class Profile:
         return msgspec.json.encode(self._saved)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
+    def from_bytes(cls, data: bytes, model: Model | None = None) -> Self:
         try:
             if (version := msgspec.json.decode(data, type=_Version).qclust_profile) != FORMAT:
                 raise InputError(f"This profile has format {version}, and this release reads {FORMAT}. Upgrade qclust.")
@@ -121,14 +126,15 @@ class Profile:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise InputError(f"This is not a saved profile: {error}. Give what Profile.save wrote.") from None
         _reading_options(saved.options)  # a stray name would clash with an argument
-        return cls.learn(saved.docs, saved.folders, threshold=msgspec.to_builtins(saved.threshold), **saved.options)
+        threshold = msgspec.to_builtins(saved.threshold)
+        return cls.learn(saved.docs, saved.folders, threshold=threshold, model=model, **saved.options)
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_bytes(self.to_bytes())
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Self:
-        return cls.from_bytes(Path(path).read_bytes())
+    def load(cls, path: str | PathLike[str], model: Model | None = None) -> Self:
+        return cls.from_bytes(Path(path).read_bytes(), model)
 
 
 def consult(
@@ -144,7 +150,12 @@ def consult(
             f"Option [profile] can't be {repr(profile)[:80]}. Give one from Profile.learn or Profile.load."
         )
     told = None if filed is None else check_folders(filed, len(docs))
-    if options.threshold is None and profile.threshold and profile.threshold["metric"] == options.metric:
+    if (
+        options.threshold is None
+        and not options.clusters
+        and profile.threshold
+        and profile.threshold["metric"] == options.metric
+    ):
         options = msgspec.structs.replace(options, threshold=profile.threshold["threshold"])
     # Folders hold topics. Duplicates are duplicates wherever they are filed.
     guesses = profile.guess(docs, told) if options.metric == "cosine" else None

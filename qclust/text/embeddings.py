@@ -2,13 +2,14 @@
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file
-from tokenizers import Tokenizer
 
 from qclust.compiled import compiled, inner
+from qclust.text.word_pieces import piece_tokenizer
 
 DIMENSIONS = 256
 MAX_PIECES = 6  # of one word; piece 0 pads the shorter ones
@@ -26,11 +27,9 @@ class _Model(NamedTuple):
 @cache
 def _model() -> _Model:
     # Importing the package would configure logging and try a download.
-    folder = distribution("wordllama").locate_file("wordllama")
-    vectors = load_file(str(folder / "weights/l2_supercat_256.safetensors")).popitem()[1]
-    tokenizer: Any = Tokenizer.from_file(str(folder / "tokenizers/l2_supercat_tokenizer_config.json"))
-    if hasattr(tokenizer, "compile"):  # from version 1 on, only a compiled tokenizer can encode
-        tokenizer = tokenizer.compile()
+    folder = Path(str(distribution("wordllama").locate_file("wordllama")))
+    vectors = load_file(folder / "weights/l2_supercat_256.safetensors").popitem()[1]
+    tokenizer = piece_tokenizer((folder / "tokenizers/l2_supercat_tokenizer_config.json").read_text("utf-8"))
     vocabulary = tokenizer.get_vocab()
     vectors[[0, vocabulary[_WORD_START]]] = 0
     starts_word = np.zeros(len(vectors), bool)

@@ -137,6 +137,7 @@ def _can_begin(tokens: np.ndarray, start: int) -> bool:
     if second.particle or (second.gap == GLUE and MARK <= first.kind <= STOP):  # "top up", "T-shirt"
         return True
     ends_compound = first.tag >= GERUND and first.gap >= SPACE and before.nominal  # the "based" of "web based"
+    ends_compound &= not (first.tag == GERUND and second.forward > max(first.backward, BOUND))  # "AEG washing machine"
     return first.nominal and (first.tag <= NAME or not (first.noun_first or ends_compound))
 
 

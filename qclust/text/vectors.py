@@ -1,5 +1,6 @@
 """The vectoriser: how much each token counts, and from that a document's tf-idf vector and embedding."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ KIND_WEIGHTS[[CONTENT, PIECE, WEAK, MARK, IDENTIFIER, SYLLABLE]] = 1, 1, 0.5, 0.
 PAIR_WEIGHT = 0.5  # of two neighbouring pieces of a script without spaces, which are a word only half of the time
 HALF_WEIGHT_AT = 200  # words into a field, since texts say first what they are about
 TYPICAL_FIELD, BREVITY = 150, 0.25  # a word counts for more in a field of fewer words, such as a title
+TYPICAL_WORDS = 16  # distinct ones in a web snippet
+MOST_ENCODED_SHARE, ENCODED_PER_BREVITY = 0.9, 0.35
 
 
 class Rows(NamedTuple):
@@ -103,3 +106,8 @@ def _count(
                     sums[cell_of[term]] += share * weights[token]
         bounds[row + 1] = count
     return bounds, terms[:count], words[:count], sums[:count]
+
+
+def encoded_share(words_each: float, least: float) -> float:
+    """A sentence embedding's share of the cosine. The fewer words the texts have, the less those can tell."""
+    return min(least + ENCODED_PER_BREVITY * max(math.log(TYPICAL_WORDS / max(words_each, 1)), 0), MOST_ENCODED_SHARE)

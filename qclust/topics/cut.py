@@ -6,25 +6,29 @@ import numpy as np
 
 from qclust.compiled import compiled
 from qclust.hierarchy.dendrogram import Dendrogram
-from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, Rule, given_cut, largest
+from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, Group, Rule, extract, largest, sigma_cut
 from qclust.options import Options
+from qclust.text.vectors import TYPICAL_WORDS
 from qclust.topics.features import Features, multiply, transposed
 from qclust.topics.linking import Linked
+from qclust.topics.partition import partition
 
-MAX_CLUSTERS = 20  # at each level, unless `max_clusters` or `threshold` is given
+MAX_CLUSTERS = 20  # at each level, unless an option says how many or where to cut
 GRANULARITY = 1.0  # the σ rule's p below the top level
 
 # The top level is cut at a cosine that is a linear function of three signs of how alike this list's documents are.
 BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.122, 0.235, 0.22, 0.07
-TYPICAL_TERMS = 16  # distinct terms in a web snippet
+ENCODED_BASE, ENCODED_PER_MERGE, ENCODED_PER_LENGTH = 0.08, 0.35, 0.04  # with sentence embeddings, two will do
 NEAR_MISS = 1.1  # a point joins a cluster only if its cosine with the centre is over this times the cut's
+SEED_SHARE = 0.002  # of the points; a smaller part of a σ cut is no cluster, and its points join others
+LARGE, PER_SUBTOPIC = 100, 9  # a cluster of n ≥ LARGE points is divided into √(n / PER_SUBTOPIC) subtopics
 
 
 def topic_rule(options: Options) -> Rule:
     """A second level is always cut, since its groups may take the place of a parent that has no name."""
     return Rule(
         max_depth=max(options.max_depth, 2),
-        max_clusters=options.max_clusters or (MAX_CLUSTERS if options.threshold is None else None),
+        max_clusters=options.max_clusters or (None if options.cuts_top_level() else MAX_CLUSTERS),
         min_size=options.min_cluster_size or MIN_CLUSTER_SIZE,
         granularity=GRANULARITY if options.granularity is None else options.granularity,
         levels_must_help=True,
@@ -35,12 +39,21 @@ def top_level(linked: Linked, features: Features, copies: np.ndarray, options: O
     """The parts of the dendrogram that are the top-level clusters."""
     if not len(root := linked.root):
         return []
-    if (given := given_cut(root, options)) is not None:
-        return given
-    terms_each = TYPICAL_TERMS if options.vector_field else features.words_each
-    level = _natural_level(linked, terms_each)
-    parts = largest(root.cut(1 - level, 2), copies, topic_rule(options)._replace(min_size=2))
-    home = _nearest_centres(linked, features, [part.points for part in parts], NEAR_MISS * level)[root.points]
+    if options.clusters:
+        return partition(root, options.clusters, linked, features)
+    if options.threshold is not None:
+        return root.cut(options.threshold)
+    level = _natural_level(linked, features)
+    if options.granularity is None:
+        parts = root.cut(1 - level, 2)
+    else:
+        parts = [part for part in sigma_cut(root, options.granularity) if len(part) > max(len(root) * SEED_SHARE, 1)]
+    parts = largest(parts, copies, topic_rule(options)._replace(min_size=2))
+    home = _nearest_centres(linked, features, [part.points for part in parts], NEAR_MISS * level)
+    if options.granularity is not None:  # the cut that was asked for stands, and only its strays find a home
+        for number, part in enumerate(parts):
+            home[part.points] = number
+    home = home[root.points]
     # A text whose copies are over a third of its cluster becomes one of its own, since the label might not fit it.
     own = copies[root.points]
     home[(own > 1) & (3 * own > np.bincount(home + 1, own)[home + 1])] = -1
@@ -49,15 +62,37 @@ def top_level(linked: Linked, features: Features, copies: np.ndarray, options: O
     return [root.select(positions) for positions in [*clusters, *repeated_strays] if len(positions)]
 
 
-def _natural_level(linked: Linked, terms_each: float) -> float:
+def with_subtopics(
+    parts: list[Dendrogram], linked: Linked, features: Features, copies: np.ndarray, rule: Rule, options: Options
+) -> list[Group]:
+    """The top-level clusters with their descendants.
+
+    In a large cluster the σ rule mostly peels off the odd documents. So that is divided evenly instead.
+    """
+    groups = []
+    keeps_all = options.clusters and not options.min_cluster_size  # so that there are as many as were asked for
+    for part in largest(parts, copies, rule._replace(min_size=1) if keeps_all else rule):
+        if len(part) < LARGE or options.granularity is not None:
+            groups += extract([part], copies, rule) or [Group(part.points)]
+        else:
+            children = partition(part, round(math.sqrt(len(part) / PER_SUBTOPIC)), linked, features)
+            groups.append(Group(part.points, extract(children, copies, rule, depth=2)))
+    return groups
+
+
+def _natural_level(linked: Linked, features: Features) -> float:
     """The cosine down to which merges still join documents on one topic.
 
     No fixed value serves: a narrow collection is alike throughout, and titles share fewer words than articles do.
     """
     heights = linked.heights
     loose_merge = 1 - np.sort(heights)[len(heights) * 3 // 4] if len(heights) else 0
-    length = math.log(max(terms_each, 1) / TYPICAL_TERMS)
-    level = BASE + PER_MERGE * loose_merge + PER_MEAN * linked.mean_cosine + PER_LENGTH * length
+    length = math.log(max(features.words_each, 1) / TYPICAL_WORDS)
+    if features.is_encoded:
+        level = ENCODED_BASE + ENCODED_PER_MERGE * loose_merge + ENCODED_PER_LENGTH * length
+    else:
+        mean = float(linked.cosines.sum()) / max(linked.cosines.size, 1)
+        level = BASE + PER_MERGE * loose_merge + PER_MEAN * mean + PER_LENGTH * length
     # A short list gets a higher floor, since there blending pulls even an unrelated text towards some cluster.
     return max(level, 0.04 + 3 / (max(len(heights), 5) + 5))
 

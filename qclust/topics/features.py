@@ -9,12 +9,12 @@ from qclust.options import Options
 from qclust.text.analysis import Analysis
 from qclust.text.boilerplate import boilerplate
 from qclust.text.embeddings import rescale
-from qclust.text.vectors import Rows, bags_of_terms, idf, tf_idf, token_weights
+from qclust.text.vectors import MOST_ENCODED_SHARE, Rows, bags_of_terms, encoded_share, idf, tf_idf, token_weights
 from qclust.text.words import PIECE, SYLLABLE
 
 # Shares of the cosine. The word vectors are English, and tell less about other languages.
 EMBEDDING_SHARE, FOREIGN_EMBEDDING_SHARE = 0.5, 0.15
-STORED_SHARE = 0.9
+LEAST_ENCODED_SHARE = 0.45  # of a sentence embedding
 IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
 LONE_TERM = 0.55
 SPECIFICITY_POWER = 0.7
@@ -22,7 +22,7 @@ BOILERPLATE_WEIGHT = 0.2
 
 # Unrelated texts have a cosine of 0.1 in one model and 0.8 in another, so most of the list's mean is subtracted.
 # Subtracting all would split a dominant topic. What is kept gives unrelated texts a cosine of about the baseline.
-EMBEDDING_BASELINE, STORED_BASELINE = 0.07, 0.02
+EMBEDDING_BASELINE, ENCODED_BASELINE = 0.07, 0.02
 MEAN_KEPT = 0.72  # the largest share of the word vectors' mean that is kept, in an English list
 
 
@@ -30,10 +30,11 @@ class Features(NamedTuple):
     """A document's vector is its row of `sparse` followed by its row of `dense`. It has length 1, or 0 if blank."""
 
     sparse: Rows  # tf-idf
-    dense: np.ndarray  # the summed word vectors, and then any stored embedding and a profile's prior
+    dense: np.ndarray  # the summed word vectors, and then any prior of a profile, and any sentence embedding
     by_term: Rows  # `sparse` transposed: the inverted index
     boilerplate: np.ndarray  # (tokens,)
     words_each: float  # distinct words in the average document
+    is_encoded: bool  # whether it has sentence embeddings
 
     def cosines(self, rows: slice, count: int) -> np.ndarray:
         """(rows, count) the cosines of these documents with the first `count`."""
@@ -46,30 +47,33 @@ class Features(NamedTuple):
         return multiply(self.sparse, multiply(self.by_term, weights)) + self.dense @ (self.dense.T @ weights)
 
 
-def vectorise(text: Analysis, options: Options, stored: np.ndarray | None, prior: np.ndarray | None) -> Features:
-    """`prior` is a profile's features, whose squared length is the share of the cosine that they decide."""
+def vectorise(text: Analysis, options: Options, encoded: np.ndarray | None, prior: np.ndarray | None) -> Features:
+    """`encoded` is sentence embeddings. `prior` is a profile's features, whose squared length is their share."""
     count, english, fields = len(text.languages), text.english, text.tokens.bounds
     boosts = np.tile(list(options.boosts().values()), count) if options.fields else np.ones(len(fields) - 1)
     weights = token_weights(fields, boosts)
     weights[repeated := boilerplate(text)] *= BOILERPLATE_WEIGHT
     counts, words, embeddings = bags_of_terms(text, weights)
     word_count = _apply_specificity(counts.values, words, text.words, text.words["specificity"] ** SPECIFICITY_POWER)
+    words_each = word_count / max(count, 1)
 
     # Each part takes its share of the cosine from what the parts before it have left.
     parts, left = [embeddings], np.ones(count)
     if prior is not None and options.threshold is None:  # a threshold is a distance between the documents alone
         parts.append(prior)
         left -= np.vecdot(prior, prior)
-    if stored is not None:
-        parts.append(stored := stored.copy())
-        shares = left * stored.any(axis=1) * np.where(np.diff(counts.bounds), STORED_SHARE, 1)
-        _centre(stored, 1.0, STORED_BASELINE, np.sqrt(shares))
+    if encoded is not None:
+        parts.append(encoded := encoded.copy())
+        # A threshold must mean the same in every list, so with one the share is fixed.
+        share = encoded_share(words_each, LEAST_ENCODED_SHARE) if options.threshold is None else MOST_ENCODED_SHARE
+        shares = left * encoded.any(axis=1) * np.where(np.diff(counts.bounds), share, 1)
+        _centre(encoded, 1.0, ENCODED_BASELINE, np.sqrt(shares))
         left -= shares
     share = english * EMBEDDING_SHARE + (1 - english) * FOREIGN_EMBEDDING_SHARE
     _centre(embeddings, english * MEAN_KEPT, EMBEDDING_BASELINE, np.sqrt(left * share))
     sparse = tf_idf(counts, idf(counts, IDF_POWER, LONE_TERM), np.sqrt(left * (1 - share)))
     dense = np.hstack(parts, dtype=np.float32) if len(parts) > 1 else embeddings
-    return Features(sparse, dense, transposed(sparse), repeated, word_count / max(count, 1))
+    return Features(sparse, dense, transposed(sparse), repeated, words_each, encoded is not None)
 
 
 @inner

@@ -22,6 +22,7 @@ SAME = 1e-5  # a smaller distance is a rounding error
 # The sample has FEWEST_LINKED documents for a list of up to 1,000, and then grows by this power of its length.
 FEWEST_LINKED, MOST_LINKED, GROWTH = 420, 1_500, 0.43
 MANY_CLUSTERS = 50  # someone who asks for more wants the small ones too, so as many are linked as can be afforded
+LINKED_PER_CLUSTER = 40  # that `clusters` asks for, up to twice MOST_LINKED
 CELLS_AT_ONCE = 2_000_000  # of cosines in a batch; `_or_nearer_copies` takes up to ten times as many
 
 
@@ -29,19 +30,18 @@ class Linked(NamedTuple):
     root: Dendrogram  # blank points are left out
     blend: Rows  # (points, points) weights: blend @ features gives the blended vectors, of length 1
     heights: np.ndarray  # of the merges within the sample
-    mean_cosine: float  # within the sample, after blending
+    cosines: np.ndarray  # within the sample, after blending
 
 
 def link(features: Features, options: Options) -> Linked:
     total = len(features.dense)
-    thorough = options.threshold is not None or (options.max_clusters or 0) > MANY_CLUSTERS
-    count = min(total, MOST_LINKED, MOST_LINKED if thorough else int(FEWEST_LINKED * max(total / 1_000, 1) ** GROWTH))
+    count = min(total, _sample_size(total, options))
 
     plain = features.cosines(slice(0, count), count)
     points, weights = _blends(plain, 0, plain, NEIGHBOURS, OWN_WEIGHT)
     halfway = multiply(_as_rows(points, weights), plain)  # blended documents against plain ones
     blended = multiply(_as_rows(points, weights), halfway.T.copy())
-    root = Dendrogram.link(np.arange(count), _distances(blended), options.linkage)
+    root = Dendrogram.link(np.arange(count), distances(blended), options.linkage)
     heights = root.heights
 
     if count < total:
@@ -57,7 +57,15 @@ def link(features: Features, options: Options) -> Linked:
     has_words = features.sparse.bounds[1:] > features.sparse.bounds[:-1]
     if not has_words.all():
         root = root.select((has_words | features.dense.any(axis=1))[root.points].nonzero()[0])
-    return Linked(root, _as_rows(points, weights), heights, float(blended.sum()) / max(blended.size, 1))
+    return Linked(root, _as_rows(points, weights), heights, blended)
+
+
+def _sample_size(total: int, options: Options) -> int:
+    if options.clusters:
+        return min(max(LINKED_PER_CLUSTER * options.clusters, MOST_LINKED), 2 * MOST_LINKED)
+    if options.threshold is not None or (options.max_clusters or 0) > MANY_CLUSTERS:
+        return MOST_LINKED
+    return min(int(FEWEST_LINKED * max(total / 1_000, 1) ** GROWTH), MOST_LINKED)
 
 
 def _as_rows(points: np.ndarray, weights: np.ndarray) -> Rows:
@@ -83,14 +91,14 @@ def _batches(start: int, stop: int, columns: int) -> list[slice]:
 
 
 @compiled
-def _distances(cosines: np.ndarray) -> np.ndarray:
+def distances(cosines: np.ndarray) -> np.ndarray:
     """1 - cosine, mirrored from the lower triangle, since rounding leaves the cosines slightly asymmetric."""
-    distances = np.empty(cosines.shape)
+    found = np.empty(cosines.shape)
     for row in range(len(cosines)):
         for column in range(row + 1):
             distance = 1 - cosines[row, column]
-            distances[row, column] = distances[column, row] = distance if distance > SAME else 0
-    return distances
+            found[row, column] = found[column, row] = distance if distance > SAME else 0
+    return found
 
 
 @compiled

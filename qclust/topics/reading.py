@@ -1,12 +1,15 @@
-"""The texts of the documents to cluster, and the embeddings that they bring with them."""
+"""The texts of the documents to cluster, and their embeddings."""
 
 import zlib
 from collections.abc import Sequence
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
-from qclust.documents import Document, is_missing, values_at
+from qclust.documents import Document
+from qclust.encoders.embedding import Encoder, embed
+from qclust.encoders.sources import Source
 from qclust.errors import InputError
 from qclust.fields import prose_at, prose_columns
 from qclust.hierarchy.points import Points, distinct
@@ -20,10 +23,10 @@ class Corpus(NamedTuple):
     points: Points
     # One entry for each point:
     texts: list[tuple[str, ...]]  # by field
-    stored: np.ndarray | None  # its embedding from `vector_field`
+    embeddings: np.ndarray | None  # from a sentence encoder, whether ours or the caller's
 
 
-def read_corpus(docs: Sequence[Document], options: Options, keys: Sequence[tuple] | None = None) -> Corpus:
+def read_corpus(docs: Sequence[Document], options: Options, source: Source, keys: Sequence[tuple] | None) -> Corpus:
     """Documents with the same text are one point, unless their embeddings or their `keys` differ.
 
     Points are in the order of their texts' checksums. So the first few are a fair sample, and it stays almost the
@@ -31,47 +34,27 @@ def read_corpus(docs: Sequence[Document], options: Options, keys: Sequence[tuple
     """
     if len(docs) > MAX_DOCUMENTS:
         raise InputError(f"Topics take at most {MAX_DOCUMENTS:,} documents, not {len(docs):,}. Cluster a sample.")
+    if docs and not isinstance(source, np.ndarray) and all(map(_is_row_of_numbers, docs[:10])):
+        raise InputError(
+            "These documents are rows of numbers, and topics need text. "
+            "Give embeddings as [vectors] beside their texts, or use the metric [euclidean]."
+        )
     columns = prose_columns(docs, list(options.boosts()), options.max_chars)
-    stored = _read_vectors(docs, options.vector_field) if options.vector_field else None
+    columns.pop(options.vector_field or "", None)  # a vector spelled as a string can pass for prose
     texts = list(zip(*columns.values(), strict=True)) or [()] * len(docs)
     checksums = [zlib.crc32("".join(own).encode(errors="replace")) for own in texts]
-    marks = [each for each in (None if stored is None else list(map(bytes, stored)), keys) if each]
+    embeddings = embed(texts, source) if isinstance(source, Encoder) else source
+    marks = [each for each in (None if embeddings is None else list(map(bytes, embeddings)), keys) if each]
     contents, points = distinct(list(zip(checksums, texts, *marks, strict=True)))
-    stored = None if stored is None else stored[points.first_rows()]
-    return Corpus(list(columns), points, [content[1] for content in contents], stored)
+    embeddings = embeddings[points.first_rows()] if embeddings is not None and embeddings.any() else None
+    return Corpus(list(columns), points, [content[1] for content in contents], embeddings)
+
+
+def _is_row_of_numbers(doc: Document) -> bool:
+    """A matrix's columns have numbers for names, unlike the fields of a search's hits."""
+    return bool(doc) and all(str(name).isdigit() and isinstance(value, Real) for name, value in doc.items())
 
 
 def label_texts(docs: Sequence[Document], points: Points, path: str, max_chars: int) -> list[tuple[str, ...]]:
     """Each point's text in `label_field`. Where copies differ in it, the last in sorted order speaks for them."""
     return [(max(prose_at(docs[row], path, max_chars) for row in rows),) for rows in points.rows()]
-
-
-def _read_vectors(docs: Sequence[Document], path: str) -> np.ndarray:
-    """(documents, dimensions), with zeros for a document that has none."""
-    vectors = [_read_vector(doc, path, row) for row, doc in enumerate(docs)]
-    sizes = {len(vector) for vector in vectors} - {0}
-    if len(sizes) > 1:
-        raise InputError(
-            f"The vectors in [{path}] have different lengths, {min(sizes)} and {max(sizes)}. "
-            "Cluster documents that were embedded by one model."
-        )
-    matrix = np.zeros((len(docs), max(sizes, default=0)), np.float32)
-    for row, vector in enumerate(vectors):
-        matrix[row, : len(vector)] = vector
-    return matrix
-
-
-def _read_vector(doc: Document, path: str, row: int) -> np.ndarray:
-    values = doc.get(path)
-    if not isinstance(values, list | np.ndarray):
-        values = [value for value in values_at(doc, path) if not is_missing(value)]
-    try:
-        vector = np.asarray(values, np.float64).ravel()
-        largest = np.abs(vector).max(initial=0)
-        if np.isfinite(largest):
-            return vector / (largest or 1)  # only the direction counts, and this always fits float32
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(
-        f"[{path}] of document {row} is not a list of finite numbers. Point [vector_field] at an embedding."
-    )

@@ -17,6 +17,8 @@ with event.install_recorder("numba:compile") as recorder:
         {"threshold": 0.1, "linkage": "single"},
         {"profile": profile, "merge": "deep"},
         {"vector_field": "vector", "label_field": "text", "fields": ["text^2"], "stop_words": ["ice"]},
+        {"clusters": 5, "namer": lambda topics: ["Ice"] * len(topics)},
+        {"granularity": 1},
         {"metric": "qgram"},
     ):
         qclust.cluster(docs, **options)

@@ -31,6 +31,12 @@ def test_cuts_equal_scipys_at_every_height_also_after_selecting_leaves(method):
         assert parts(selected.cut(height)) == sorted(sorted(group) for group in kept if group)
 
 
+def test_wards_merges_equal_scipys():
+    distances = pdist(np.random.default_rng(1).normal(size=(30, 3)))
+    dendrogram = Dendrogram.link(np.arange(30), squareform(distances**2), "ward")
+    assert np.sqrt(np.sort(dendrogram.heights)) == pytest.approx(linkage(distances, "ward")[:, 2])
+
+
 def test_attached_leaves_join_their_anchors_at_their_own_heights():
     dendrogram = Dendrogram(np.array([2, 0, 1]), np.array([0.2, 0.9])).attach(
         np.array([1, 2, 3]), np.array([0.1, 0.95, 0])

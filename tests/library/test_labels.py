@@ -6,7 +6,7 @@ import pytest
 import qclust
 from qclust.hierarchy.extraction import Group
 from qclust.labels.descriptiveness import count_terms
-from qclust.labels.naming import Labeller
+from qclust.labels.naming import Labeller, Shown
 from qclust.labels.scoring import weigh
 from qclust.labels.wording import spell
 from qclust.text.analysis import analyse
@@ -22,7 +22,7 @@ FILLER = THINGS.replace("\n", "|").split("|")
 ASIDES = ["and so on", "as before", "once more", "if at all", "by the way", "all the same", "for now", "or not"]
 
 
-def prepared(clusters, others=FILLER[:6], **given):
+def prepared(clusters, others=FILLER[:6], shown=Shown.NAMED, **given):
     """The groups, and their labeller. A cluster is a list of texts, of which some may be inner clusters."""
     texts = []
 
@@ -35,7 +35,8 @@ def prepared(clusters, others=FILLER[:6], **given):
     groups, options = list(map(group, clusters)), qclust.Options.parse(given)
     text = analyse([(each,) for each in [*texts, *others]], options)
     features, copies = vectorise(text, options, None, None), np.ones(len(text.languages), np.intp)
-    return groups, Labeller(text, features, copies, topic_rule(options), options)
+    shown = Shown.ALL if options.cuts_top_level() else shown
+    return groups, Labeller(text, features, copies, topic_rule(options), options, shown)
 
 
 def named(*clusters, **given):
@@ -317,6 +318,34 @@ def test_supporting_terms_are_names_with_new_words():
 def test_a_top_level_that_the_caller_decided_is_shown_whole_with_distinct_labels():
     clusters = [saying("lemon cake"), saying("lemon cake; icing", 3), saying("very quickly", 2)]
     assert labels(*clusters, threshold=0.5) == ["Lemon cake", "Icing", "Group 1"]
+
+
+def test_clusters_that_the_caller_decided_never_share_their_words_nor_take_one_members_text():
+    assert labels([*saying("exchange rate", 3), "the exchange rates are"], threshold=0.5) == ["Exchange rate"]
+    first, second = labels(saying("exchange rate"), saying("rate of exchange; icing"), threshold=0.5)
+    assert (first, second) == ("Exchange rate", "Icing")
+
+
+def test_a_large_cluster_that_an_encoder_found_is_named_by_its_parts():
+    parts = saying("zorbing", 3) + saying("quidditch", 3)
+    few, many = ([f"{aside}, {more}" for aside in ASIDES[:count] for more in ("too", "then")] for count in (3, 5))
+    assert labels(parts + few, others=FILLER) == []
+    assert labels(parts + few, others=FILLER, shown=Shown.LARGE) == ["Zorbing, quidditch"]
+    assert labels(parts + many, others=FILLER, shown=Shown.LARGE) == ["Quidditch, zorbing…"]
+
+
+def test_a_gerund_that_belongs_to_the_next_word_may_begin_a_phrase():
+    hits = [
+        f"{brand} washing machine; {aside}" for brand, aside in zip(["AEG", "Bosch", "Miele"] * 2, ASIDES, strict=False)
+    ]
+    assert labels(hits) == ["Washing machine"]
+
+
+def test_a_subject_does_not_echo_the_main_word_in_another_sense():
+    asked = ["close my account", "my account balance", "account statement", "audit my accounts", "bank ledger"]
+    hits, others = [*asked, "bookkeeping", "the balance sheet"], [f"{each} account" for each in FILLER[:8]]
+    assert "Accounting" not in labels(hits, others=others)
+    assert "Accounting" not in labels(hits, others=[*others, *(f"{each} account" for each in FILLER[8:]), "accounting"])
 
 
 def test_a_blocked_label_gives_way_to_the_next():

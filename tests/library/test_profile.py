@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pandas import NA
 
 from qclust import InputError, Options, Profile
 from qclust.profiles import check_folder, classifier
 from qclust.profiles.features import Vocabulary
 from qclust.profiles.folders import MAX_FOLDERS
 from support.folders import WORDS, notes
-from support.frames import NA
 
 KNOWN = ["sport/hockey", "sport/tennis", "food"]
 LATER, TRUTH = notes(WORDS, 10, seed=9)
@@ -64,7 +64,7 @@ def test_other_languages(filed, later):
 
 
 def test_the_answer_is_the_deepest_folder_that_is_likely():
-    model = classifier.Classifier([{"text": name} for name in KNOWN], KNOWN, Options())
+    model = classifier.Classifier([{"text": name} for name in KNOWN], KNOWN, Options(), None)
     assert model.folders == ["food", "sport", "sport/hockey", "sport/tennis"]
     chances = np.array([[0.1, 0.9, 0.45, 0.42], [0.1, 0.7, 0.35, 0.35], [0.3, 0.3, 0.3, 0]])
     assert model.decide(chances) == ["sport/hockey", "sport", None]
@@ -244,7 +244,7 @@ def test_what_a_filing_keeps_reads_as_the_document_does(doc, fields, max_chars):
 
 
 def test_products_and_weights_match_the_dense_vectors():
-    _, vectors = Vocabulary.learn(LATER, Options(), 0.7)
+    _, vectors = Vocabulary.learn(LATER, Options(), None, 0.7)
     dense = np.hstack([vectors.sparse.toarray() - vectors.centre, vectors.dense])
     amounts = np.random.default_rng(0).normal(size=(len(LATER), 3)).astype(np.float32)
     np.testing.assert_allclose(vectors.products(), dense @ dense.T, atol=1e-5)

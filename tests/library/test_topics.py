@@ -256,7 +256,7 @@ def test_strays_outside_the_linked_sample_join_no_topic():
 
 def test_one_more_document_leaves_the_linked_sample_as_it_was():
     def sample(docs):
-        return set(read_corpus([{"text": doc} for doc in docs], qclust.Options()).texts[:FEWEST_LINKED])
+        return set(read_corpus([{"text": doc} for doc in docs], qclust.Options(), None, None).texts[:FEWEST_LINKED])
 
     first, *rest = jargon(2_000, 1)
     assert len(sample(rest) - sample([first, *rest])) <= 1

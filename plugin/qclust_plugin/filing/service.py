@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from math import inf
 from typing import Any
 
+from qclust.cache import Cache
 from qclust_index.engine import Engine
 from qclust_index.errors import HttpError
 from qclust_index.filing import bindings
@@ -14,7 +15,6 @@ from qclust_index.filing.entries import Key, check_name
 from qclust_index.filing.owners import owner
 from qclust_index.filing.store import Store
 from qclust_plugin.budget import Budget
-from qclust_plugin.cache import Cache
 from qclust_plugin.clusterer import Clusterer
 from qclust_plugin.errors import as_http_error, log
 from qclust_plugin.filing.models import Models

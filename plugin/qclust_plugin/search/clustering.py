@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 from msgspec.structs import replace
 
 from qclust import InputError
+from qclust.cache import Cache
 from qclust_index.engine import Json, encoded
 from qclust_index.errors import HttpError
 from qclust_index.queries.dsl import clause_budget, none_of
-from qclust_plugin.cache import Cache
 from qclust_plugin.filing.models import Learned
 from qclust_plugin.search import buckets
 from qclust_plugin.search.buckets import OTHER, Buckets, Task

@@ -1,4 +1,4 @@
-from qclust_plugin.cache import Cache
+from qclust.cache import Cache
 
 
 def test_the_least_recently_used_go_first_and_the_newest_always_stays():

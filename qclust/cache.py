@@ -1,4 +1,4 @@
-"""The one kind of cache that the sidecar has."""
+"""The one kind of cache that qclust has."""
 
 import threading
 from collections import OrderedDict
