@@ -20,9 +20,9 @@ import qclust
 import qclust.profiles.profile
 import qclust_plugin.filing.filer
 import qclust_plugin.search.buckets  # noqa: F401
+from qclust_plugin.clusterer import NICENESS
 from qclust_plugin.errors import as_http_error
 
-NICENESS = 5  # so that the relay gets the processor first
 GRACE_SECONDS = 5  # after its deadline, a job ends itself, in case the parent has died and can't kill it
 GC_THRESHOLD = 20_000  # objects made between collections. A job makes many, and few of them are in cycles.
 

@@ -25,6 +25,7 @@ T = TypeVar("T")
 MAX_DOCS = 10_000  # in one clustering, by whichever route they come
 MAX_SAMPLE_BYTES = 64 << 20  # of the engine's reply that holds a search's sample
 WAITING_PER_PROCESS = 32  # jobs; more would seldom get their turn within the time budget
+NICENESS = 5  # of the processes that do the work, so that the relay gets the processor first
 RESTART_SECONDS = 5  # between tries to start a process that fails
 # The processes already share the cores among them, so the numeric libraries in each must not start threads.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")

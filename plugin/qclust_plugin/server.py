@@ -13,7 +13,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
@@ -49,14 +49,15 @@ def serve(settings: Settings) -> None:
     message.RFC9112_TARGET_INVALID = re.compile(r"[^!-~\x80-\xff]")
 
     # prometheus_client reads this when it is imported, so everything that counts is imported after.
-    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="qclust-metrics-")
+    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="qclust-")
     master = os.getpid()
     try:
-        from qclust_plugin import app, sidecar
+        from qclust_plugin import app, encoder, sidecar
         from qclust_plugin.search.options import load_config
 
-        config = load_config(settings.index_config)
-        Server(settings, tls, lambda: app.App(sidecar.start(settings, config))).run()
+        with encoder.start(settings.model, folder) if settings.model else nullcontext():
+            config = load_config(settings.index_config)
+            Server(settings, tls, lambda: app.App(sidecar.start(settings, config))).run()
     finally:
         if os.getpid() == master:  # forked workers leave through here too
             shutil.rmtree(folder)

@@ -18,6 +18,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     workers: Annotated[int, Meta(ge=1, description="Server processes.")] = min(os.cpu_count() or 1, 4)
     connections: Annotated[int, Meta(ge=1, description="Connections that each worker holds at once.")] = 2_000
     clusterings: Annotated[int, Meta(ge=1, description="Clusterings that each worker runs at once.")] = 2
+    model: Annotated[
+        str | None, Meta(description="A sentence encoder for topics and profiles: english, multilingual, or another.")
+    ] = None
     time_budget: Annotated[
         float, Meta(gt=0, le=3_600, description="Seconds a clustering may take, waiting included.")
     ] = 10.0

@@ -55,7 +55,7 @@ class Health(msgspec.Struct):
 def routes() -> Iterator[Route]:
     clustering = msgspec.defstruct(
         "ClusterRequest",
-        [("docs", list[str | Json]), ("profile", str | None, None)],
+        [("docs", list[str | Json]), ("profile", str | None, None), ("model", bool | None, None)],
         bases=(Options,),
         kw_only=True,
         frozen=True,

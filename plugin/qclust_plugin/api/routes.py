@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 import qclust
 from qclust_index.errors import HttpError
-from qclust_plugin import metrics
+from qclust_plugin import encoder, metrics
 from qclust_plugin.api import openapi
 from qclust_plugin.api.profiles import profile_routes
 from qclust_plugin.clusterer import MAX_DOCS
@@ -88,8 +88,11 @@ def _cluster_json(body: bytes, model: Model | None = None) -> bytes:
         raise bad_request(f"[docs] holds {len(docs)} documents. Send at most {MAX_DOCS}.")
     if model or options.get("profile") is None:
         options.pop("profile", None)
-    checked = msgspec.structs.asdict(qclust.Options.parse(options))
-    return msgspec.json.encode(qclust.cluster(docs, profile=model.profile if model else None, **checked))
+    wanted = options.pop("model", None)
+    checked = qclust.Options.parse(options)
+    given = msgspec.structs.asdict(checked)
+    given["model"] = encoder.chosen(wanted, checked)
+    return msgspec.json.encode(qclust.cluster(docs, profile=model.profile if model else None, **given))
 
 
 def _engine_problem(sidecar: Sidecar) -> str | None:

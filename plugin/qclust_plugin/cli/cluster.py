@@ -13,6 +13,7 @@ import qclust
 from qclust.fields import names_first, text_at
 from qclust.files import FORMATS, Table, clustered_csv, clustered_xlsx
 from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file, write_file
+from qclust_plugin.cli.models import chosen_namer, model_flag, namer_flags
 from qclust_plugin.cli.render import draw
 
 FORMS = ["tree", "json", "csv", "xlsx", "html"]
@@ -29,6 +30,8 @@ OTHER_SUFFIXES = {".htm": "html", ".tsv": "csv"}
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
 @click.option("--profile", type=click.File("rb"), metavar="FILE", help="Folders to follow: `qclust profile export`.")
+@model_flag
+@namer_flags
 @option_flags()
 def command(form: str | None, output: Path | None, profile: IO[bytes] | None, **flags: Any) -> None:
     """Cluster the rows of FILE, or of standard input if it is -.
@@ -45,9 +48,9 @@ def command(form: str | None, output: Path | None, profile: IO[bytes] | None, **
     # Loading the library makes many objects and no garbage. Collecting seldom, and not at exit, saves a fifth of a run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    table = read_file(flags)
-    learned = qclust.Profile.from_bytes(profile.read()) if profile else None
-    tree = qclust.cluster(table.rows, profile=learned, **chosen_options(flags, table))
+    namer, model, table = chosen_namer(flags), flags["model"], read_file(flags)
+    learned = qclust.Profile.from_bytes(profile.read(), model) if profile else None
+    tree = qclust.cluster(table.rows, profile=learned, model=model, namer=namer, **chosen_options(flags, table))
     if not tree.fields:
         raise qclust.InputError("No column suits this metric. Choose some with --fields, or another --metric.")
     content: str | bytes

@@ -13,12 +13,12 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 import qclust
+from qclust.cache import Cache
 from qclust_index.engine import Identity
 from qclust_index.filing.entries import Key
 from qclust_index.filing.store import Store, Version, opened
-from qclust_plugin import metrics
+from qclust_plugin import encoder, metrics
 from qclust_plugin.budget import Budget
-from qclust_plugin.cache import Cache
 from qclust_plugin.clusterer import Clusterer
 from qclust_plugin.errors import ClusteringError
 
@@ -27,6 +27,7 @@ T = TypeVar("T")
 WORKER_BYTES = 128 << 20  # of pickled models, in a worker
 PROCESS_BYTES = 64 << 20  # likewise in each clustering process; less, since they take more room once unpickled
 ROWS_SHARED = 100  # from this many documents, a second process saves more time than it costs
+ROWS_ENCODED = 500  # for one time budget, where a sentence encoder must read them
 LEARNING_SECONDS = 120  # more than any one request's budget, or a large profile could never be learned
 
 
@@ -67,6 +68,9 @@ class Models:
 
     def run_on_rows(self, learned: Learned, job: Callable[..., list[T]], name: str, rows: list[Any]) -> list[T]:
         """`job(name, rows, model)`, which gives one result a row. Many rows are shared between two processes."""
+        if encoder.served() and len(rows) > ROWS_ENCODED:
+            parts = (rows[start : start + ROWS_ENCODED] for start in range(0, len(rows), ROWS_ENCODED))
+            return [result for part in parts for result in self.run_on_rows(learned, job, name, part)]
         if len(rows) < ROWS_SHARED:
             return self.run(learned, job, name, rows)
         half = len(rows) // 2
@@ -95,7 +99,8 @@ _opened: Cache[tuple[Version, Model]] = Cache(PROCESS_BYTES)
 
 def _learn(key: Key, stored: list[msgspec.Raw]) -> Learned:
     version, export = opened(stored)
-    profile = qclust.Profile.learn(export.docs, export.folders, threshold=msgspec.to_builtins(export.threshold))
+    threshold = msgspec.to_builtins(export.threshold)
+    profile = qclust.Profile.learn(export.docs, export.folders, threshold=threshold, model=encoder.served())
     places = zip(export.addresses or (), export.folders, strict=True)
     model = Model(profile, {address.identity(): folder for address, folder in places if folder})
     learned = Learned(key, version, pickle.dumps(model))

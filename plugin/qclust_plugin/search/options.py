@@ -6,10 +6,12 @@ from typing import Annotated, Any, Literal, Self
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
 from qclust import InputError, Options
 from qclust.options import Name
 from qclust_index.engine import Json
+from qclust_plugin import encoder
 from qclust_plugin.clusterer import MAX_DOCS
 from qclust_plugin.index_config import IndexConfig, IndexRules
 
@@ -24,10 +26,12 @@ class AggregationOptions(Options, frozen=True, kw_only=True):
         Literal["sample", "all"], Meta(description="all carries the top-level clusters to every match, as queries.")
     ] = "sample"
     profile: Annotated[Name | None, Meta(description="One of your profiles, whose folders the tree follows.")] = None
+    model: Annotated[bool | None, Meta(description="Whether to use the sidecar's sentence encoder, if any.")] = None
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
-        options = super().parse(given)
+        options = super().parse({**given, "model": None})
+        options = replace(options, model=encoder.chosen(given.get("model"), options) is not None)
         if options.scope == "all" and options.metric in ("euclidean", "hamming"):
             raise InputError(
                 f"Scope [all] finds a cluster's matches by their words, and metric [{options.metric}] compares rows "
@@ -37,6 +41,7 @@ class AggregationOptions(Options, frozen=True, kw_only=True):
 
     def for_library(self) -> dict[str, Any]:
         options = {name: getattr(self, name) for name in Options.__struct_fields__}
+        options["model"] = encoder.chosen(self.model, self)
         return options | {"max_depth": 1} if self.scope == "all" else options
 
 
