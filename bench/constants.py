@@ -25,11 +25,16 @@ TOPICS = {
     "text.grammar": "LONG_WORD SHORTEST_HEAD",
     "text.subjects": "ABOUT FEWEST_KINDS",
     "topics.linking": "NEIGHBOURS OWN_WEIGHT CHANCE",
-    "topics.cut": "BASE PER_MERGE PER_MEAN PER_LENGTH NEAR_MISS GRANULARITY",
+    "topics.cut": "BASE PER_MERGE PER_MEAN PER_LENGTH NEAR_MISS GRANULARITY PER_SUBTOPIC",
     "labels.candidates": "SHORTLIST",
     "labels.scoring": "RARE MEMBERS_READ TRUE_OF WHOLE COMMON",
     "labels.naming": "ODDS_PER_SHARE LEAST_ODDS CHILD_ODDS",
     "topics.membership": "NEAR MAIN_SHARE",
+}
+ENCODED = {  # scored on the English sets, with the English model
+    "text.vectors": "ENCODED_PER_BREVITY",
+    "topics.features": "LEAST_ENCODED_SHARE ENCODED_BASELINE",
+    "topics.cut": "ENCODED_BASE ENCODED_PER_MERGE ENCODED_PER_LENGTH",
 }
 PROFILES = {
     "profiles.features": "EMBEDDING_SHARE IDF_POWER LONE_TERM UNSEEN_DOCUMENTS",
@@ -40,12 +45,13 @@ PROFILES = {
 }
 
 
-def topic_scores(shared: str) -> tuple[float, float]:
+def topic_scores(shared: str, model: str | None) -> tuple[float, float]:
     from bench import hit_lists, topics
     from bench.data import tool
 
     sets = hit_lists.public(shared) | hit_lists.drawn(shared, hit_lists.TUNING_SEED)
-    rows = [tool(shared, "score").score(queries, topics.run(queries)) for queries in sets.values()]
+    sets = {name: sets[name] for name in hit_lists.ENGLISH} if model else sets
+    rows = [tool(shared, "score").score(queries, topics.run(queries, model)) for queries in sets.values()]
     return mean(row["ari"] for row in rows), mean(row["tree_f"] for row in rows)
 
 
@@ -66,12 +72,14 @@ def trial(shared: str, module: str, name: str, factor: float) -> tuple[float, fl
         owner = import_module(f"qclust.{module}")
         value = getattr(owner, name)
         setattr(owner, name, round(value * factor) if isinstance(value, int) else value * factor)
-        return (topic_scores if module in TOPICS else profile_scores)(shared)
+        if module in PROFILES:
+            return profile_scores(shared)
+        return topic_scores(shared, "english" if "ENCODED" in name else None)
 
 
 def main(shared: str, *chosen: str) -> None:
     with ProcessPoolExecutor(2, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for stage in (TOPICS, PROFILES):
+        for stage in (TOPICS, ENCODED, PROFILES):
             constants = [(module, name) for module, names in stage.items() for name in names.split()]
             if constants := [each for each in constants if not chosen or each[1] in chosen]:
                 usual = pool.submit(trial, shared, *constants[0], 1).result()

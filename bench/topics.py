@@ -17,7 +17,7 @@ from bench.data import read, tool
 MEASURES = ("ari", "f", "tree_f", "covered")
 
 
-def run(queries: list[hit_lists.Query]) -> list[dict[str, Any]]:
+def run(queries: list[hit_lists.Query], model: str | None = None) -> list[dict[str, Any]]:
     """qclust's trees in the scorer's form."""
 
     def nodes(clusters: list[qclust.Cluster], ids: list[str]) -> list[dict[str, Any]]:
@@ -28,9 +28,14 @@ def run(queries: list[hit_lists.Query]) -> list[dict[str, Any]]:
 
     trees = []
     for query in queries:
-        tree = qclust.cluster(hit_lists.hits(query), query=query["query"])
+        tree = qclust.cluster(hit_lists.hits(query), query=query["query"], model=model)
         trees.append({"id": query["id"], "clusters": nodes(tree.clusters, [doc["id"] for doc in query["docs"]])})
     return trees
+
+
+def write(trees: list[dict[str, Any]], folder: str, name: str) -> None:
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, f"{name}.jsonl").write_text("".join(json.dumps(tree) + "\n" for tree in trees))
 
 
 def main(shared: str, folder: str | None = None) -> None:
@@ -45,8 +50,7 @@ def main(shared: str, folder: str | None = None) -> None:
         cells = [f"{own[measure]:.3f}" for measure in MEASURES] + [f"{max(peers):.3f}" if peers else ""]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
         if folder:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            Path(folder, f"{name}.jsonl").write_text("".join(json.dumps(tree) + "\n" for tree in trees))
+            write(trees, folder, name)
 
 
 if __name__ == "__main__":

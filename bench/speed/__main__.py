@@ -8,6 +8,7 @@ PARTS = {
     "library": local.library,
     "commands": local.commands,
     "searches": http.searches,
+    "model": http.model,
     "writes": http.writes,
     "scope": http.scope,
     "memory": http.memory,

@@ -21,6 +21,8 @@ from bench.client import connect
 from bench.data import read, tool
 from bench.sidecars import RunningSidecar, family, megabytes, peak_megabytes, running_sidecar, wait_until_ready
 from bench.speed.timing import Row, milliseconds, race
+from qclust.encoders.embedding import as_one_text
+from qclust.encoders.loading import encoder_of
 from qclust_index.demo.local_engine import local_engine
 from qclust_plugin.settings import Settings
 
@@ -67,6 +69,24 @@ def searches(shared: str) -> Iterator[Row]:
 
         p95 = (_p95_under_load(client, busy.url, matches) for busy in (sidecar, second))
         yield Row("Relayed p95 while it clusters 10,000 hits / while another does", *p95)
+
+
+def model(shared: str) -> Iterator[Row]:
+    snippets, encoder = _snippets(shared)[:6_000], encoder_of("english")
+    with local_engine() as url, _sidecar(url, QCLUST_MODEL="english") as sidecar:
+        _load(connect(url), "snippets", (hit | {"page": row // 200} for row, hit in enumerate(snippets)))
+        client, pages = connect(sidecar.url), range(len(snippets) // 200)
+
+        def clustered(page: int, **options: Any) -> None:
+            _cluster(client, "snippets", {"term": {"page": page}}, **options)
+
+        def encoded(page: int) -> None:
+            encoder.encode([as_one_text(hit.values()) for hit in snippets[200 * page : 200 * page + 200]])
+
+        yield Row("A search with a model / the bare encoder", *race(clustered, encoded, pages))
+        # Another option makes it another tree, which the sidecar doesn't remember.
+        cached = race(partial(clustered, max_clusters=21), partial(clustered, model=False), pages)
+        yield Row("The same once its embeddings are cached / with no model", *cached)
 
 
 def writes(shared: str) -> Iterator[Row]:
