@@ -44,7 +44,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     ] = None
     max_clusters: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)] | None,
-        Meta(description="Clusters at each level; unless given, 20 for topics that no option cuts, and else any."),
+        Meta(description="Clusters at each level; unless given, 20 for the default topics, and otherwise any."),
     ] = None
     min_cluster_size: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)] | None,

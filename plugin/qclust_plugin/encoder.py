@@ -28,9 +28,9 @@ def start(model: str, folder: str) -> Connection:
             stdin=subprocess.DEVNULL,
             process_group=0,  # out of reach of Ctrl-C, so that running searches drain
         )
-    if problem := ours.recv():
+    if refusal := ours.recv():
         ours.close()
-        raise InputError(problem)
+        raise InputError(refusal)
     os.environ[ADDRESS] = address
     return ours
 
@@ -40,6 +40,16 @@ class RemoteEncoder:
         with Client(os.environ[ADDRESS]) as connection:
             connection.send(texts)
             return connection.recv()
+
+
+def problem() -> str | None:
+    """Why the model can't be reached, if there is one and it can't."""
+    try:
+        if served():
+            Client(os.environ[ADDRESS]).close()
+    except OSError:
+        return "The model's process has been killed, and can't restart itself. Restart qclust."
+    return None
 
 
 def served() -> RemoteEncoder | None:

@@ -1,4 +1,4 @@
-"""The process that holds the sidecar's sentence encoder. `encoder.start` runs it, and it restarts itself if it dies."""
+"""The process that holds the sidecar's sentence encoder. `encoder.start` runs a small parent, which restarts it."""
 
 import os
 import sys
@@ -17,7 +17,10 @@ BACKLOG = 1_024  # clustering processes that may wait while the model is loaded 
 def supervise(model: str, address: str, parent: Connection) -> None:
     """The listener is this process's, so that callers queue for a restart and aren't refused."""
     os.nice(NICENESS)
-    listener = Listener(address, backlog=BACKLOG)
+    try:
+        listener = Listener(address, backlog=BACKLOG)
+    except OSError as error:
+        return parent.send(f"Can't make the model's socket: {error}. Set TMPDIR to a short, writable path.")
     while True:
         server = get_context("fork").Process(target=_serve, args=(model, listener, parent))
         server.start()

@@ -42,7 +42,7 @@ class CachingEncoder:
 def embed(docs: Iterable[Iterable[str]], encoder: Encoder) -> np.ndarray:
     """(documents, dimensions) for documents given as their fields' texts. One with no text gets zeros."""
     texts = list(map(as_one_text, docs))
-    distinct = sorted(set(texts) - {""}, key=lambda text: (len(text), text))  # like lengths need little padding
+    distinct = sorted(set(texts) - {""}, key=lambda text: (len(text), text))  # an encoder may pad to the longest
     batches = [distinct[start : start + TEXTS_AT_ONCE] for start in range(0, len(distinct), TEXTS_AT_ONCE)]
     parts = [as_embeddings(encoder.encode(batch), len(batch), "The model") for batch in track(batches, "Embedding")]
     blank = np.zeros((1, parts[0].shape[1] if parts else 1), np.float32)  # one column broadcasts against any

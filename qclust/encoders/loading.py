@@ -21,6 +21,17 @@ TOKENIZER, POOLING = "tokenizer.json", "1_Pooling/config.json"
 MAX_TOKENS = 128  # of a text; the small models were trained on no more
 
 
+class _Named(CachingEncoder):
+    """It is pickled as its name, so that a profile can go to another process."""
+
+    def __init__(self, name: str, encoder: Encoder) -> None:
+        super().__init__(encoder)
+        self._name = name
+
+    def __reduce__(self) -> tuple:
+        return encoder_of, (self._name,)
+
+
 def encoder_of(model: object) -> Encoder:
     if isinstance(model, str | os.PathLike):
         return _load(os.fspath(model))
@@ -47,7 +58,7 @@ def _load(name: str) -> Encoder:
     except Exception as error:  # each library has errors of its own for a file that it can't use
         cause = " ".join(str(error).split())[:200]
         raise InputError(f"Can't run the model [{name}]: {cause}. Give a sentence encoder, such as english.") from error
-    return CachingEncoder(encoder)
+    return _Named(name, encoder)
 
 
 def _download(repository: str) -> Path | None:

@@ -1,6 +1,6 @@
 """Where the documents' embeddings come from: a model, a matrix, or a field of the documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -23,40 +23,43 @@ def embedding_source(docs: Sequence[Document], options: Options, model: object, 
         raise InputError(f"Options [{given[0]}] and [{given[1]}] both give embeddings. Remove one.")
     if given and options.metric != "cosine":
         raise InputError(f"Option [{given[0]}] needs the cosine metric. Remove it, or remove [{options.metric}].")
-    if options.vector_field:
-        return as_embeddings(_stored(docs, options.vector_field), len(docs), f"Field [{options.vector_field}]")
+    if path := options.vector_field:
+        return _matrix(
+            [doc[path] if path in doc else values_at(doc, path) for doc in docs], len(docs), f"Field [{path}]"
+        )
+    if isinstance(vectors, str):
+        raise InputError(
+            f"Option [vectors] takes the numbers themselves. To read a column, give vector_field={vectors!r}."
+        )
     if vectors is not None:
-        rows = vectors.tolist() if getattr(vectors, "dtype", None) == np.object_ else vectors  # a column of arrays
-        return as_embeddings(rows, len(docs), "Option [vectors]") if docs else None
+        return _matrix(vectors, len(docs), "Option [vectors]")
     return None if model is None else encoder_of(model)
 
 
-def _stored(docs: Sequence[Document], path: str) -> np.ndarray:
+def _matrix(given: Any, count: int, source: str) -> np.ndarray:
     """(documents, dimensions), with zeros for a document that has none."""
-    vectors = [_vector_at(doc, path, row) for row, doc in enumerate(docs)]
+    if getattr(given, "ndim", 1) != 1 or not isinstance(given, Iterable):
+        return as_embeddings(given, count, source)
+    vectors = [_vector(values, row, source) for row, values in enumerate(given)]
     sizes = {len(vector) for vector in vectors} - {0}
     if len(sizes) > 1:
         raise InputError(
-            f"The vectors in [{path}] have different lengths, {min(sizes)} and {max(sizes)}. "
+            f"{source} has vectors of different lengths, {min(sizes)} and {max(sizes)}. "
             "Cluster documents that were embedded by one model."
         )
-    matrix = np.zeros((len(docs), max(sizes, default=0)))
+    matrix = np.zeros((len(vectors), max(sizes, default=0)))
     for row, vector in enumerate(vectors):
         matrix[row, : len(vector)] = vector
-    return matrix
+    return as_embeddings(matrix, count, source)
 
 
-def _vector_at(doc: Document, path: str, row: int) -> np.ndarray:
-    values = doc.get(path)
+def _vector(values: Any, row: int, source: str) -> np.ndarray:
     try:
         if isinstance(values, str):  # a table's cell holds it as "[0.1, 0.2]"
             values = msgspec.json.decode(values.strip() or "[]", type=list[float])
-        elif not isinstance(values, list | np.ndarray):
-            values = [value for value in values_at(doc, path) if not is_missing(value)]
-        if np.isfinite(vector := np.asarray(values, np.float64).ravel()).all():
-            return vector
+        vector = np.asarray([] if is_missing(values) else values, np.float64)
+        if vector.ndim and np.isfinite(vector).all():
+            return vector.ravel()
     except (TypeError, ValueError, OverflowError):
         pass
-    raise InputError(
-        f"[{path}] of document {row} is not a list of finite numbers. Point [vector_field] at an embedding."
-    )
+    raise InputError(f"{source} has no list of finite numbers for document {row}. Give an embedding, or nothing.")

@@ -42,7 +42,7 @@ class _Name(NamedTuple):
 
     def marks(self) -> list[object]:
         """Two names that share one of these say the same. But "paid" isn't "not paid"."""
-        same_words = frozenset([*self.terms, -1 - ("not" in self.text.lower().split())])
+        same_words = frozenset(self.terms), "not" in self.text.lower().split()
         return [self.text.casefold(), same_words] if self.terms else [self.text.casefold()]
 
 
@@ -164,12 +164,16 @@ class Labeller:
         yield from (self._name(f"Group {number}", []) for number in count(1))
 
     def _most_listed(self, group: Group, depth: int) -> int:
-        """In English a broad cluster gets a subject. If none fits, only an encoder can vouch that it is one topic."""
+        """How many parts a cluster's label may list.
+
+        An English cluster that no phrase or subject fits is usually a mixture, so it gets no list and is hidden.
+        That doesn't hold for one that an encoder has found.
+        """
         if depth:
             return 2 if self.features.is_encoded and len(group.points) >= SUBTOPIC else 0
         is_large = len(group.points) >= max(LISTED_SHARE * len(self.copies), 2 * LISTED)
-        is_vouched = self.shown is Shown.LARGE or not len(self.source.subject_terms)
-        return LISTED if self.shown is Shown.ALL or (is_large and is_vouched) else 0
+        is_one_topic = self.shown is Shown.LARGE or not len(self.source.subject_terms)
+        return LISTED if self.shown is Shown.ALL or (is_large and is_one_topic) else 0
 
     def _listing(self, candidates: np.ndarray, group: Group, most: int) -> _Name | None:
         """A broad cluster's main parts: "Drap, couette". An ellipsis says that they are only examples."""

@@ -55,7 +55,7 @@ class Source(NamedTuple):
     dense: np.ndarray
     subject_vectors: np.ndarray  # none, unless the list is in English
     subject_terms: np.ndarray  # -1 for one that the list lacks, and -2 for a word of the search
-    subject_stems: np.ndarray  # the term of another word with its stem, as "account" has "accounting"'s; or -1
+    subject_stems: np.ndarray  # its stem's term if the list spells that otherwise ("account", not "accounting"), or -1
     length: float
 
 

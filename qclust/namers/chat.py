@@ -94,7 +94,7 @@ def _names(reply: str, count: int) -> list[str]:
     names = {int(number): name for number, name in _ANSWER.findall(reply.rpartition("</think>")[2])}
     if names.keys() != set(range(1, count + 1)) or reply.strip() == EXAMPLE_ANSWER:
         raise ValueError("Its reply isn't one numbered name for each cluster. Try a larger model.")
-    return [names[number].strip(" \r*\"'“”.") for number in sorted(names)]
+    return [names[number].strip(" \r*`\"'“”.") for number in sorted(names)]
 
 
 def _prompt(topics: list[Topic]) -> str:

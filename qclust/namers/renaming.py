@@ -1,7 +1,7 @@
 """Asking a namer for a tree's labels. A document may have dictated the answer, so each label is checked."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import regex
@@ -10,12 +10,14 @@ from qclust.encoders.embedding import as_one_text
 from qclust.errors import InputError
 from qclust.hierarchy.extraction import Group
 from qclust.options import Options
+from qclust.tree import walk
 
 TYPICAL_TEXTS, TEXT_CHARS = 5, 300
 MAX_LABEL_CHARS = 60
 
 # Invisible characters, markup and addresses. The two joiners are part of Persian and Indic spelling.
 _NOT_PLAIN = regex.compile(r"(?![\u200c\u200d])\p{C}|[<>`{}\[\]]|://|www\.")
+_log = logging.getLogger("qclust")
 
 
 class Topic(NamedTuple):
@@ -44,33 +46,59 @@ def renamed(
     options: Options,
 ) -> list[Group]:
     """The same groups under the namer's labels. A folder keeps its name, and so does a group with no usable answer."""
-    answers = iter(_ask(namer, _topics(groups, texts)))
+    nodes = list(walk(groups))
 
-    def level(siblings: Sequence[Group], above: str) -> list[Group]:
-        taken, named = {label.casefold() for label in (above, *(group.label for group in siblings))}, []
-        for group in siblings:
-            label = _plain(next(answers))
-            if label and not (group.folder or label.casefold() in taken or options.blocks(label)):
-                taken.add(label.casefold())
-                group = relabel(group, label)
-            named.append(group._replace(children=level(group.children, group.label)))
-        return named
+    def is_allowed(place: int, label: str) -> bool:
+        return not (nodes[place].folder or options.blocks(label))
 
-    return level(groups, "")
+    labels = iter(usable_labels(_topics(groups, texts), namer, is_allowed))
+
+    def named(group: Group) -> Group:
+        group = relabel(group, label) if (label := next(labels)) else group
+        return group._replace(children=[named(child) for child in group.children])
+
+    return [named(group) for group in groups]
+
+
+def usable_labels(topics: list[Topic], namer: Namer, is_allowed: Callable[[int, str], bool]) -> list[str | None]:
+    """The namer's label for each topic, or None where it is no plain text, or would repeat a relative's."""
+    answers = _ask(namer, topics)
+    labels = [label if (label := _plain(each)) and is_allowed(at, label) else None for at, each in enumerate(answers)]
+    while clashing := _clashing(topics, labels):  # a phrase that comes back may clash in its turn
+        labels = [None if place in clashing else label for place, label in enumerate(labels)]
+    if any(answers) and not any(labels):
+        _log.warning("None of the namer's labels could be used, so the phrases stay. Ask it for short, plain names.")
+    return labels
+
+
+def _clashing(topics: list[Topic], labels: list[str | None]) -> set[int]:
+    """The places of the new labels that equal a sibling's, a parent's or a child's. Phrases and earlier labels win."""
+    taken, clashing = set[tuple[int | None, str]](), set()
+    for place in sorted(range(len(topics)), key=lambda place: labels[place] is not None):
+        name = (labels[place] or topics[place].phrases[0]).casefold()
+        marks = {(topics[place].parent, name), (place, name)}
+        if labels[place] and marks & taken:
+            clashing.add(place)
+        else:
+            taken |= marks
+    return clashing
+
+
+def typical_texts(members: Sequence[Sequence[str]]) -> list[str]:
+    """From members' fields, the most typical first. The very first are often near copies, so the choice is spread."""
+    chosen = members[:: max(len(members) // (2 * TYPICAL_TEXTS), 1)][:TYPICAL_TEXTS]
+    return [as_one_text(fields)[:TEXT_CHARS] for fields in chosen]
 
 
 def _topics(groups: Sequence[Group], texts: Sequence[Sequence[str]]) -> list[Topic]:
     """Parents come first. A group's points are in order of typicality."""
     topics: list[Topic] = []
 
-    def typical(group: Group) -> Iterator[str]:
-        # The very first are often near copies, so the texts are spread over the more typical half.
-        for point in group.points[:: max(len(group.points) // (2 * TYPICAL_TEXTS), 1)][:TYPICAL_TEXTS]:
-            yield as_one_text(texts[point])[:TEXT_CHARS]
-
     def add(siblings: Sequence[Group], parent: int | None) -> None:
         for group in siblings:
-            topics.append(Topic([group.label, *group.terms], list(typical(group)), parent))
+            topics.append(
+                Topic([group.label, *group.terms], typical_texts([texts[point] for point in group.points]), parent)
+            )
             add(group.children, len(topics) - 1)
 
     add(groups, None)
@@ -79,12 +107,12 @@ def _topics(groups: Sequence[Group], texts: Sequence[Sequence[str]]) -> list[Top
 
 def _ask(namer: Namer, topics: list[Topic]) -> Sequence[object]:
     try:
-        labels = list(namer(topics)) if topics else []
-        if len(labels) != len(topics):
-            raise ValueError(f"It gave {len(labels)} labels for {len(topics)} clusters.")
+        answers = namer(topics) if topics else []
+        if isinstance(answers, Mapping) or len(labels := list(answers)) != len(topics):
+            raise ValueError(f"It must give a list of {len(topics)} labels, one for each cluster.")
         return labels
     except Exception as error:  # the clusters may have taken minutes, and are good without it
-        logging.getLogger("qclust").warning("The namer failed, so the labels are the documents' phrases. %r", error)
+        _log.warning("The namer failed, so the labels are the documents' phrases. %r", error)
         return [None] * len(topics)
 
 

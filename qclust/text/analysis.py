@@ -46,9 +46,9 @@ class Analysis(NamedTuple):
     def terms_in(self, phrase: str) -> list[int]:
         """The terms of a phrase, without those that count for nothing. Empty unless the list has them all."""
         places = places_in(self.term_hashes, _term_hashes([phrase], {self.language}))
-        return (
-            np.intersect1d(places, self.term[self.kind < STOP]).tolist() if len(self.term_hashes) not in places else []
-        )
+        if len(self.term_hashes) in places:
+            return []
+        return [term for term in sorted(places.tolist()) if np.mean(self.kind[self.term == term] < STOP) > 0.5]
 
 
 def analyse(docs: Sequence[Sequence[str]], options: Options, usual_language: int | None = None) -> Analysis:

@@ -18,7 +18,8 @@ GRANULARITY = 1.0  # the σ rule's p below the top level
 
 # The top level is cut at a cosine that is a linear function of three signs of how alike this list's documents are.
 BASE, PER_MERGE, PER_MEAN, PER_LENGTH = 0.122, 0.235, 0.22, 0.07
-ENCODED_BASE, ENCODED_PER_MERGE, ENCODED_PER_LENGTH = 0.08, 0.35, 0.04  # with sentence embeddings, two will do
+# Sentence embeddings have a function of their own, in which the mean cosine plays no part.
+ENCODED_BASE, ENCODED_PER_MERGE, ENCODED_PER_LENGTH = 0.08, 0.35, 0.04
 NEAR_MISS = 1.1  # a point joins a cluster only if its cosine with the centre is over this times the cut's
 SEED_SHARE = 0.002  # of the points; a smaller part of a σ cut is no cluster, and its points join others
 LARGE, PER_SUBTOPIC = 100, 9  # a cluster of n ≥ LARGE points is divided into √(n / PER_SUBTOPIC) subtopics
@@ -40,7 +41,7 @@ def top_level(linked: Linked, features: Features, copies: np.ndarray, options: O
     if not len(root := linked.root):
         return []
     if options.clusters:
-        return partition(root, options.clusters, linked, features)
+        return _given_number(options.clusters, linked, features, copies)
     if options.threshold is not None:
         return root.cut(options.threshold)
     level = _natural_level(linked, features)
@@ -60,6 +61,15 @@ def top_level(linked: Linked, features: Features, copies: np.ndarray, options: O
     clusters = [(home == number).nonzero()[0] for number in range(len(parts))]
     repeated_strays = ((home < 0) & (own > 1)).nonzero()[0][:, None]
     return [root.select(positions) for positions in [*clusters, *repeated_strays] if len(positions)]
+
+
+def _given_number(count: int, linked: Linked, features: Features, copies: np.ndarray) -> list[Dendrogram]:
+    """Copies count once in a partition. So a text that has half a cluster's worth of them is a cluster by itself."""
+    own = copies[linked.root.points]
+    repeated = np.argsort(-own, kind="stable")[: min(count, len(own)) - 1]
+    repeated = repeated[own[repeated] > max(own.sum() / count / 2, 2)]
+    rest = linked.root.select(np.setdiff1d(np.arange(len(own)), repeated))
+    return [*map(linked.root.select, repeated[:, None]), *partition(rest, count - len(repeated), linked, features)]
 
 
 def with_subtopics(

@@ -15,6 +15,7 @@ from qclust.text.words import PIECE, SYLLABLE
 # Shares of the cosine. The word vectors are English, and tell less about other languages.
 EMBEDDING_SHARE, FOREIGN_EMBEDDING_SHARE = 0.5, 0.15
 LEAST_ENCODED_SHARE = 0.45  # of a sentence embedding
+LENDERS, UNRELATED = 2_000, 0.15  # how many documents lend their embeddings, and the cosine that a borrower needs
 IDF_POWER = 0.5  # damped, because in a hit list the frequent words are the topics
 LONE_TERM = 0.55
 SPECIFICITY_POWER = 0.7
@@ -63,7 +64,7 @@ def vectorise(text: Analysis, options: Options, encoded: np.ndarray | None, prio
         parts.append(prior)
         left -= np.vecdot(prior, prior)
     if encoded is not None:
-        parts.append(encoded := encoded.copy())
+        parts.append(encoded := _without_gaps(encoded, text, options))
         # A threshold must mean the same in every list, so with one the share is fixed.
         share = encoded_share(words_each, LEAST_ENCODED_SHARE) if options.threshold is None else MOST_ENCODED_SHARE
         shares = left * encoded.any(axis=1) * np.where(np.diff(counts.bounds), share, 1)
@@ -74,6 +75,21 @@ def vectorise(text: Analysis, options: Options, encoded: np.ndarray | None, prio
     sparse = tf_idf(counts, idf(counts, IDF_POWER, LONE_TERM), np.sqrt(left * (1 - share)))
     dense = np.hstack(parts, dtype=np.float32) if len(parts) > 1 else embeddings
     return Features(sparse, dense, transposed(sparse), repeated, words_each, encoded is not None)
+
+
+def _without_gaps(encoded: np.ndarray, text: Analysis, options: Options) -> np.ndarray:
+    """A copy in which a document with no embedding borrows those of the documents that have its words.
+
+    Compared by their words alone, such documents would be more like each other than like the rest of their topics.
+    """
+    filled, is_gap, lenders = encoded.copy(), np.count_nonzero(encoded, axis=1) == 0, min(len(encoded), LENDERS)
+    if is_gap.any():
+        by_words = vectorise(text, options, None, None)
+        for start in range(0, len(filled), LENDERS):
+            rows = slice(start, start + LENDERS)
+            cosines = by_words.cosines(rows, lenders)[is_gap[rows]]
+            filled[rows][is_gap[rows]] = (cosines - UNRELATED).clip(0) ** 2 @ encoded[:lenders]
+    return filled
 
 
 @inner

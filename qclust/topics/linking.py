@@ -22,7 +22,7 @@ SAME = 1e-5  # a smaller distance is a rounding error
 # The sample has FEWEST_LINKED documents for a list of up to 1,000, and then grows by this power of its length.
 FEWEST_LINKED, MOST_LINKED, GROWTH = 420, 1_500, 0.43
 MANY_CLUSTERS = 50  # someone who asks for more wants the small ones too, so as many are linked as can be afforded
-LINKED_PER_CLUSTER = 40  # that `clusters` asks for, up to twice MOST_LINKED
+LINKED_PER_CLUSTER = 40  # with the option `clusters`, this many documents are linked for each
 CELLS_AT_ONCE = 2_000_000  # of cosines in a batch; `_or_nearer_copies` takes up to ten times as many
 
 

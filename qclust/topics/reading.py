@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qclust.documents import Document
+from qclust.documents import Document, is_missing
 from qclust.encoders.embedding import Encoder, embed
 from qclust.encoders.sources import Source
 from qclust.errors import InputError
@@ -52,7 +52,9 @@ def read_corpus(docs: Sequence[Document], options: Options, source: Source, keys
 
 def _is_row_of_numbers(doc: Document) -> bool:
     """A matrix's columns have numbers for names, unlike the fields of a search's hits."""
-    return bool(doc) and all(str(name).isdigit() and isinstance(value, Real) for name, value in doc.items())
+    return bool(doc) and all(
+        str(name).isdigit() and isinstance(value, Real) and not is_missing(value) for name, value in doc.items()
+    )
 
 
 def label_texts(docs: Sequence[Document], points: Points, path: str, max_chars: int) -> list[tuple[str, ...]]:

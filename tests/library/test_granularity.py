@@ -29,6 +29,11 @@ def test_a_short_list_gives_as_many_as_are_asked_for(count):
     assert count != 3 or [set(found.members) for found in tree.clusters] == GROUPS
 
 
+def test_a_text_that_is_repeated_often_is_one_of_them():
+    tree = qclust.cluster(JAGUAR + ["Please reset my password"] * 30, query="jaguar", clusters=4)
+    assert [set(found.members) for found in tree.clusters] == [set(range(12, 42)), *GROUPS]
+
+
 def test_or_as_many_as_the_documents_allow():
     tree = qclust.cluster(["ice hockey", "lemon cake", "ice hockey!", "lemon cake", ""], clusters=4)
     assert (sorted(sorted(found.members) for found in tree.clusters), tree.other) == ([[0, 2], [1, 3]], [4])

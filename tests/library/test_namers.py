@@ -64,13 +64,31 @@ def test_an_answer_that_is_no_plain_name_of_its_own_leaves_the_phrase(answer):
     assert labels(lambda _: [answer, None, "Macs"]) == [*NAMES[:2], "Macs"]
 
 
+def test_labels_may_change_places_or_only_their_case():
+    assert labels(lambda _: [NAMES[1], NAMES[0], NAMES[2].upper()]) == [NAMES[1], NAMES[0], NAMES[2].upper()]
+
+
+def test_a_parent_never_takes_the_phrase_that_its_child_keeps(caplog):
+    def first_child(topics):
+        return [topics[1].phrases[0]] + [None] * (len(topics) - 1)
+
+    assert labels(first_child, clusters=1) == labels(None, clusters=1)
+    assert "None of the namer's labels could be used" in caplog.text
+
+
+def test_a_new_label_is_read_as_the_documents_are():
+    docs = ["Phone top-up", "Top up by card", "Top up by cheque"]
+    (found,) = qclust.cluster(docs, clusters=1, namer=lambda _: ["Top-up!"]).clusters
+    assert (found.label, found.label_coverage) == ("Top-up!", 1)
+
+
 def test_siblings_stay_distinct_and_options_still_rule():
     assert labels(lambda _: [" Big\ncats ", "big cats", "Spam"], blocked_labels="spam") == ["Big cats", *NAMES[1:]]
     profile = qclust.Profile.learn(JAGUAR, ["garage"] * 5 + [None] * 7)
     assert labels(lambda _: "ABC", profile=profile) == ["garage", "B", "C"]
 
 
-@pytest.mark.parametrize("namer", [lambda _: 1 / 0, lambda _: ["One"], lambda _: None])
+@pytest.mark.parametrize("namer", [lambda _: 1 / 0, lambda _: ["One"], lambda _: None, lambda _: dict.fromkeys("abc")])
 def test_a_failing_function_leaves_the_phrases_and_says_so(namer, caplog):
     assert labels(namer) == NAMES
     assert "The namer failed" in caplog.text

@@ -115,6 +115,16 @@ def test_a_search_that_runs_out_of_time_keeps_its_hits_and_its_embeddings(engine
     eventually(lambda: processes().keys().isdisjoint(ours))
 
 
+def test_the_health_check_fails_if_the_model_cannot_come_back(start_sidecar):
+    english()
+    sidecar = start_sidecar("--model", "english")
+    eventually(lambda: sidecar.request("GET", "/_qclust/health").status == 200)
+    (holder,) = holders_of_the_model(sidecar.process.pid)
+    for process in (processes()[holder][0], holder):
+        os.kill(process, signal.SIGKILL)
+    eventually(lambda: "Restart qclust" in sidecar.request("GET", "/_qclust/health").json().get("reason", ""))
+
+
 def test_a_bad_model_stops_the_sidecar_at_start_up_with_one_line():
     flags = ["--model", "englsh", "--port", str(free_ports(1)[0])]
     ended = subprocess.run([*QCLUST, "serve", *flags], capture_output=True, text=True)

@@ -42,7 +42,7 @@ def create_api(sidecar: Sidecar) -> Flask:
 
     @api.get("/_qclust/health")
     def health() -> Response:
-        problem = _engine_problem(sidecar) or sidecar.clusterer.not_ready
+        problem = _engine_problem(sidecar) or sidecar.clusterer.not_ready or encoder.problem()
         state = {"status": "unavailable", "reason": problem} if problem else {"status": "ok"}
         return json_response({**state, "version": qclust_version}, 503 if problem else 200)
 
