@@ -15,7 +15,7 @@ from qclust.hierarchy.rows import as_tree
 from qclust.labels.naming import Labeller, Shown
 from qclust.namers.renaming import Namer, check_namer, renamed
 from qclust.options import Options
-from qclust.profiles.classifier import Guesses
+from qclust.profiles.classifier import Guesses, Trust
 from qclust.profiles.merging import fit_rule, under_folders
 from qclust.profiles.naming import Examples
 from qclust.profiles.profile import Profile, consult
@@ -74,6 +74,8 @@ def _topics(
     text = analyse(corpus.texts, options)
     features = vectorise(text, options, corpus.embeddings, examples.prior if examples else None)
     linked = link(features, options)
+    if examples and examples.trust is Trust.DECIDES:  # only what fits no folder is left to cluster
+        linked = linked._replace(root=linked.root.select(examples.unplaced(linked.root.points)))
     rule = fit_rule(topic_rule(options), examples, linked.root) if examples else topic_rule(options)
     groups = with_subtopics(top_level(linked, features, copies, options), linked, features, copies, rule, options)
     if examples:

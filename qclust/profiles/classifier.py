@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,6 +22,14 @@ TEMPERATURE = 0.12  # of the softmax that turns scores into probabilities
 LIKELY = 0.4  # the probability that a folder needs: about half the expected F-measure, which maximises F
 
 
+class Trust(Enum):
+    """What a profile's guesses may do to a tree."""
+
+    HINTS = auto()  # only name clusters, since a profile that has seen so little would break up good ones
+    GUIDES = auto()  # also move documents and shape the clusters, which in turn place the doubtful documents
+    DECIDES = auto()  # alone say what is in each folder, as a kept profile's must
+
+
 class Guesses(NamedTuple):
     """What a profile says about some documents."""
 
@@ -28,6 +37,7 @@ class Guesses(NamedTuple):
     filed: np.ndarray  # (documents,) whether the user put it there
     votes: np.ndarray  # (documents,) how much its home, or its having none, counts in naming a cluster
     prior: np.ndarray  # (documents, folders) its probabilities, scaled to serve as features in the cosine
+    trust: Trust
 
     def keys(self) -> list[tuple]:
         """Copies of one text stay one point only if these are equal too."""
@@ -36,7 +46,7 @@ class Guesses(NamedTuple):
 
     def take(self, rows: np.ndarray) -> Self:
         homes = [self.homes[row] for row in rows.tolist()]
-        return type(self)(homes, self.filed[rows], self.votes[rows], self.prior[rows])
+        return type(self)(homes, self.filed[rows], self.votes[rows], self.prior[rows], self.trust)
 
 
 class Classifier:

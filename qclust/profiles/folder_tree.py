@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, NEARLY_ALL, Group
+from qclust.profiles.classifier import Trust
 from qclust.profiles.folders import ancestry, is_within
 from qclust.profiles.naming import Examples
 from qclust.tree import walk
@@ -20,7 +21,8 @@ def folder_tree(named: Sequence[Group], examples: Examples, usual_limit: int) ->
 
 def _homes(groups: Sequence[Group], examples: Examples) -> list[str | None]:
     """Each point's folder. An unfiled point takes its cluster's, if it has no guess or that lies below its guess."""
-    homes = list(examples.homes)
+    stands = examples.filed | (examples.trust is not Trust.HINTS)
+    homes = [home if own else None for home, own in zip(examples.homes, stands, strict=True)]
     for group in walk(groups):
         for point in group.points[~examples.filed[group.points]].tolist() if group.folder else ():
             if is_within(group.folder, homes[point]):
@@ -32,6 +34,7 @@ class _Builder:
     def __init__(self, examples: Examples, groups: Sequence[Group], usual_limit: int) -> None:
         self.examples, self.groups, self.options, self.usual_limit = examples, groups, examples.options, usual_limit
         self.smallest = self.options.min_cluster_size or MIN_CLUSTER_SIZE
+        self.is_kept = examples.trust is Trust.DECIDES
         members: dict[str, list[int]] = defaultdict(list)
         for point, home in enumerate(_homes(groups, examples)):
             for folder in ancestry(home):
@@ -52,6 +55,8 @@ class _Builder:
         found = folders + self._topics(self.groups, self.homes == folder, whole, depth)
         if folder and not folders and len(found) < 2:
             return []
+        if self.is_kept:  # new topics never push out a kept one
+            return found[: self.options.max_clusters]
         filed = sum(map(self._has_filed, folders))
         found.sort(key=lambda group: (not self._has_filed(group), -len(group.points)))
         return found[: self.options.max_clusters or max(self.usual_limit, filed)]
@@ -66,7 +71,7 @@ class _Builder:
 
     def _deepest(self, folder: str) -> str:
         whole = [inner for inner in self.below[folder] if len(self.points[inner]) == len(self.points[folder])]
-        return self._deepest(whole[0]) if whole else folder
+        return self._deepest(whole[0]) if whole and not self.is_kept else folder
 
     def _topics(self, groups: Sequence[Group], here: np.ndarray, whole: float, depth: int) -> list[Group]:
         """The clusters, cut down to the points that are `here`, in a parent of `whole` documents."""
@@ -84,8 +89,8 @@ class _Builder:
         return topics
 
     def _shows(self, points: list[int]) -> bool:
-        """A filed document shows in its folder even alone, unless an option sets the smallest size."""
-        if self.examples.filed[points].any():
+        """A filed document, or any of a kept profile, shows even alone, unless an option sets the smallest size."""
+        if self.is_kept or self.examples.filed[points].any():
             return self._size(points) >= (self.options.min_cluster_size or 1)
         return self._size(points) >= max(self.smallest, self.options.folder_support)
 

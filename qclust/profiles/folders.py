@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from qclust.documents import is_missing
 from qclust.errors import InputError
+from qclust.tree import Node
 
 MAX_FOLDERS = 1_000
 MAX_LEVELS = 10
@@ -50,6 +51,19 @@ def check_folders(folders: Iterable[str | None], documents: int) -> list[str | N
 
 def _is_blank(name: object) -> bool:
     return not name.strip() if isinstance(name, str) else not isinstance(name, Iterable) and is_missing(name)
+
+
+def as_folders(clusters: Iterable[Node], above: str = "") -> Iterator[tuple[Node, str]]:
+    """Each cluster, parents first, with the folder that it is or would become."""
+    for cluster in clusters:
+        folder = cluster.folder or check_folder(f"{above}/{folder_name(cluster.label)}")
+        yield cluster, folder
+        yield from as_folders(cluster.children, folder)
+
+
+def folder_name(label: str) -> str:
+    """A label as one level of a path. Three such levels fit in MAX_LENGTH."""
+    return _UNPRINTABLE.sub(" ", label).replace("/", "-")[:80]
 
 
 def ancestry(folder: str | None) -> list[str]:

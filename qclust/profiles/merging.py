@@ -6,6 +6,7 @@ import numpy as np
 
 from qclust.hierarchy.dendrogram import Dendrogram
 from qclust.hierarchy.extraction import Group, Rule
+from qclust.profiles.classifier import Trust
 from qclust.profiles.folder_tree import folder_tree
 from qclust.profiles.folders import is_within
 from qclust.profiles.naming import Examples, granularities
@@ -16,6 +17,8 @@ MIN_SIZE_SHARE = 0.005  # of the points: a cap on the fitted minimum size, so th
 
 def fit_rule(rule: Rule, examples: Examples, root: Dendrogram) -> Rule:
     """The rule with the largest p and minimum size that would lose no folder's node, unless options give them."""
+    if examples.trust is not Trust.GUIDES:
+        return rule
     nodes, options = examples.nodes(root), examples.options
     if rule.granularity and options.granularity is None:
         rule = rule._replace(granularity=min([rule.granularity, *granularities(nodes, root)]))
@@ -27,7 +30,7 @@ def under_folders(groups: Sequence[Group], examples: Examples, root: Dendrogram,
     """Name the clusters after folders, and merge those of one folder."""
     named = examples.named(groups)
     merged = deep_merge(named, root) if examples.options.merge == "deep" else named
-    return folder_tree(merged, examples, rule.max_clusters or len(root))
+    return folder_tree(merged, examples, rule.max_clusters or len(examples.homes))
 
 
 def deep_merge(siblings: Sequence[Group], root: Dendrogram, above: str | None = None) -> list[Group]:

@@ -15,9 +15,13 @@ class Examples:
     """The points of known folder. Few filed documents are ever among the hits, so the guessed ones count too."""
 
     def __init__(self, guesses: Guesses, copies: np.ndarray, options: Options) -> None:
-        self.homes, self.filed, self.votes, self.prior = guesses
+        self.homes, self.filed, self.votes, self.prior, self.trust = guesses
         self.copies, self.options, self.folders = copies, options, with_ancestors(self.homes)
         self.within = membership(self.homes, self.folders) > 0  # (points, folders)
+
+    def unplaced(self, points: np.ndarray) -> np.ndarray:
+        """The positions of those of these points that are in no folder."""
+        return np.flatnonzero(~self.within[points].any(axis=1))
 
     def name(self, points: np.ndarray, above: str | None) -> str | None:
         """The deepest folder in `above` with enough precision and support among these points, or else `above`."""

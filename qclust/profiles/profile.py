@@ -16,17 +16,19 @@ from qclust.encoders.loading import Model, encoder_of
 from qclust.errors import InputError, suggest
 from qclust.fields import LIST_BREAK, Texts, prose_of
 from qclust.options import Options
-from qclust.profiles.classifier import Classifier, Guesses, membership
-from qclust.profiles.folders import check_folders, with_ancestors
-from qclust.profiles.learning import FEW
+from qclust.profiles.classifier import Classifier, Guesses, Trust, membership
+from qclust.profiles.folders import as_folders, check_folders, with_ancestors
+from qclust.profiles.learning import FEW, SMALLEST_SAMPLE
 from qclust.profiles.saved import FORMAT, MAX_UNFILED, SavedProfile, Threshold
 from qclust.text.embeddings import unit
 from qclust.text.languages import language_number
 from qclust.text.markup import BREAK
+from qclust.tree import Tree
 
 READING_OPTIONS = ("fields", "max_chars", "language", "stop_words")
 FILED_VOTES = 4  # against one for a guess
 FEWEST_VOTES = 0.35  # for a guess of "no folder"
+ENOUGH_FILINGS = 4  # in the average folder, to do without an unfiled sample
 PRIOR_SHARE = 0.06  # of the cosine, between documents that are sure of their folders
 
 
@@ -44,6 +46,7 @@ class Profile:
             _content(texts): folder for texts, folder in zip(saved.docs, saved.folders, strict=True) if folder
         }
         self.threshold: dict[str, Any] | None = msgspec.to_builtins(saved.threshold)
+        self.kept, self._trust = saved.kept, _trust(saved)
         self.folders = with_ancestors(saved.folders)
         self._classifier = Classifier(saved.docs, saved.folders, self._options, encoder) if self._filed else None
 
@@ -55,6 +58,7 @@ class Profile:
         *,
         threshold: Mapping[str, Any] | None = None,
         model: Model | None = None,
+        kept: bool = False,
         **given: Any,
     ) -> Self:
         """Learn from `folders[i]`, a path such as "sport/hockey", or None where document i isn't filed.
@@ -63,6 +67,7 @@ class Profile:
         The options are `fields`, `max_chars`, `language` and `stop_words`. `threshold` is one to keep for
         `cluster`, as `{"metric": "qgram", "threshold": 0.4}`. Of one text filed twice, the later filing counts.
         A `model` is a sentence encoder to learn with. It isn't saved, so name it again to `load`.
+        In a tree, a `kept` profile's folders hold just what `classify` puts there.
         """
         options, documents = _reading_options(given), as_documents(docs)
         fields = options.boosts()
@@ -72,18 +77,30 @@ class Profile:
                 rows[_content(texts)] = texts, folder
         # A checksum's order is a fair draw that the order of the documents can't change.
         ordered = [rows[key] for key in sorted(rows, key=lambda key: (zlib.crc32(ascii(key).encode()), key))]
-        kept = [row for row in ordered if row[1]] + [row for row in ordered if not row[1]][:MAX_UNFILED]
+        chosen = [row for row in ordered if row[1]] + [row for row in ordered if not row[1]][:MAX_UNFILED]
         settings = {name: getattr(options, name) for name in READING_OPTIONS}
         return cls(
             SavedProfile(
                 qclust_profile=FORMAT,
                 options=settings,
                 threshold=_checked(threshold),
-                docs=[row[0] for row in kept],
-                folders=[row[1] for row in kept],
+                kept=bool(kept),
+                docs=[row[0] for row in chosen],
+                folders=[row[1] for row in chosen],
             ),
             None if model is None else encoder_of(model),
         )
+
+    @classmethod
+    def from_tree(cls, docs: Iterable[str | Document | None], tree: Tree, **given: Any) -> Self:
+        """Keep the clusters of these documents' tree as folders. The options are those of `learn`."""
+        documents = as_documents(docs)
+        if not isinstance(tree, Tree) or len(folders := tree.labels) != len(documents):
+            raise InputError("That is not the tree of these documents. Give what qclust.cluster returned for them.")
+        for cluster, folder in as_folders(tree.clusters):
+            for row in cluster.members:
+                folders[row] = folder
+        return cls.learn(documents, folders, **{"fields": tree.fields, "kept": True, **given})
 
     @staticmethod
     def read(doc: str | Document | None, **given: Any) -> Texts:
@@ -109,10 +126,11 @@ class Profile:
             ]
             probabilities[is_filed] = membership(list(filter(None, known)), self.folders)
         prior = unit(probabilities) * np.sqrt(PRIOR_SHARE * probabilities.max(axis=1, keepdims=True, initial=0))
+        prior *= self._trust is not Trust.HINTS
         # With few filings the classifier misses many members, so its "no folder" counts for less.
-        trust = max(FEWEST_VOTES, len(self._filed) / (len(self._filed) + FEW))
-        votes = np.select([is_filed, np.array(homes, bool)], [FILED_VOTES, 1], trust)
-        return Guesses(homes, is_filed, votes.astype(np.float32), prior)
+        for_none = max(FEWEST_VOTES, len(self._filed) / (len(self._filed) + FEW))
+        votes = np.select([is_filed, np.array(homes, bool)], [FILED_VOTES, 1], for_none)
+        return Guesses(homes, is_filed, votes.astype(np.float32), prior, self._trust)
 
     def to_bytes(self) -> bytes:
         return msgspec.json.encode(self._saved)
@@ -127,7 +145,7 @@ class Profile:
             raise InputError(f"This is not a saved profile: {error}. Give what Profile.save wrote.") from None
         _reading_options(saved.options)  # a stray name would clash with an argument
         threshold = msgspec.to_builtins(saved.threshold)
-        return cls.learn(saved.docs, saved.folders, threshold=threshold, model=model, **saved.options)
+        return cls.learn(saved.docs, saved.folders, threshold=threshold, model=model, kept=saved.kept, **saved.options)
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_bytes(self.to_bytes())
@@ -160,6 +178,14 @@ def consult(
     # Folders hold topics. Duplicates are duplicates wherever they are filed.
     guesses = profile.guess(docs, told) if options.metric == "cosine" else None
     return options, guesses if guesses and any(guesses.homes) else None
+
+
+def _trust(saved: SavedProfile) -> Trust:
+    if saved.kept:
+        return Trust.DECIDES
+    filings = [folder for folder in saved.folders if folder]
+    has_sample = len(saved.folders) - len(filings) >= SMALLEST_SAMPLE
+    return Trust.GUIDES if has_sample or len(filings) >= ENOUGH_FILINGS * len(set(filings)) else Trust.HINTS
 
 
 def _reading_options(given: Mapping[str, Any]) -> Options:

@@ -19,5 +19,6 @@ class SavedProfile(msgspec.Struct, frozen=True, kw_only=True):
     qclust_profile: int  # the format's version
     options: dict[str, Any] = {}
     threshold: Threshold | None = None
+    kept: bool = False  # whether its folders were adopted from a tree, and so never depend on the other hits
     docs: list[dict[str, str]]  # each document's text, by field
     folders: list[str | None]  # each document's folder, or None where it isn't filed

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import qclust
 from qclust.encoders import embedding, loading
 from qclust.encoders.embedding import CachingEncoder, embed
 from qclust_index.address import free_ports
+from qclust_index.demo import corpus
 from support.jaguars import JAGUAR
 from support.models import MEANINGS, PARAPHRASES, english
 
@@ -52,6 +54,14 @@ def test_vectors_need_no_text():
     assert (groups(tree), tree.other) == ([{0, 1, 5}, {2, 3}], [4])
 
 
+def test_documents_with_no_embedding_join_their_topics_and_not_each_other():
+    titles = [page["title"] for _, page in sorted(corpus.docs().items())][::8]
+    vectors = english().encode(titles)
+    for gap in (None, np.nan, np.zeros(384)):
+        tree = qclust.cluster(titles, vectors=[gap if n % 2 else row for n, row in enumerate(vectors)], clusters=6)
+        assert all(0.2 < np.mean([row % 2 for row in found.members]) < 0.8 for found in tree.clusters)
+
+
 def test_an_embedding_depends_on_its_text_alone():
     bare = english()._encoder
     assert np.array_equal(bare.encode(PARAPHRASES)[0], bare.encode(PARAPHRASES[:1])[0])
@@ -82,12 +92,13 @@ def test_a_profile_learns_with_a_model_and_is_saved_without_it(tmp_path):
     english()
     filed, folders = [text for row, text in enumerate(PARAPHRASES) if row % 4], ["post", "access", "money"]
     homes = [folder for folder in folders for _ in range(3)]
-    profile = qclust.Profile.learn(filed, homes, model="english")
+    profile = qclust.Profile.learn(filed, homes, model="english", kept=True)
     guessed = profile.guess([{"text": text} for text in PARAPHRASES[::4]]).prior.argmax(axis=1)
     assert [profile.folders[column] for column in guessed] == folders
     assert profile.classify(["", None]) == [None, None]
+    assert pickle.loads(pickle.dumps(profile)).classify(PARAPHRASES) == profile.classify(PARAPHRASES)
     profile.save(tmp_path / "profile")
-    assert profile.to_bytes() == qclust.Profile.learn(filed, homes).to_bytes()
+    assert profile.to_bytes() == qclust.Profile.learn(filed, homes, kept=True).to_bytes()
     again, later = qclust.Profile.load(tmp_path / "profile", model="english"), [{"text": "My order got mislaid"}]
     assert np.array_equal(again.guess(later).prior, profile.guess(later).prior)
     assert not np.array_equal(qclust.Profile.load(tmp_path / "profile").guess(later).prior, profile.guess(later).prior)
@@ -113,9 +124,11 @@ def test_a_folder_is_a_model_and_says_how_it_is_pooled(tmp_path):
         ({"model": Counting(), "vectors": [[1]] * 12}, r"\[model\] and \[vectors\] both"),
         ({"model": "english", "metric": "qgram"}, r"\[model\] needs the cosine metric"),
         ({"vectors": [[1, 2]] * 11}, "for each of 12 documents, but it has 11 rows"),
-        ({"vectors": [1] * 12}, "no table of numbers"),
-        ({"vectors": [[1]] * 11 + [[1, 2]]}, "no table of numbers"),
-        ({"vectors": [[1]] * 11 + [[np.nan]]}, "NaN or infinity in row 11"),
+        ({"vectors": [1] * 12}, "no list of finite numbers for document 0"),
+        ({"vectors": 7}, "no table of numbers"),
+        ({"vectors": "column"}, "give vector_field='column'"),
+        ({"vectors": [[1]] * 11 + [[1, 2]]}, "different lengths, 1 and 2"),
+        ({"vectors": np.array([[1]] * 11 + [[np.nan]])}, "NaN or infinity in row 11"),
     ],
 )
 def test_bad_embeddings_are_refused_with_the_fix(given, message):
@@ -127,6 +140,10 @@ def test_bad_embeddings_are_refused_with_the_fix(given, message):
 def test_a_bare_matrix_is_refused(matrix):
     with pytest.raises(qclust.InputError, match=r"rows of numbers.*\[vectors\].*\[euclidean\]"):
         qclust.cluster(matrix)
+
+
+def test_a_column_that_starts_with_blanks_is_no_matrix():
+    assert len(qclust.cluster([[np.nan]] * 10 + [[text] for text in JAGUAR], query="jaguar").clusters) == 3
 
 
 def test_a_damaged_model_or_a_missing_library_gets_one_line(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import qclust
 from qclust import InputError, Options, Profile
 from qclust.hierarchy.dendrogram import Dendrogram
 from qclust.hierarchy.extraction import Group
-from qclust.profiles.classifier import Guesses
+from qclust.profiles.classifier import Guesses, Trust
 from qclust.profiles.folder_tree import folder_tree
 from qclust.profiles.folders import ancestry
 from qclust.profiles.merging import deep_merge
@@ -28,9 +28,9 @@ def rows_in(folder):
     return [row for row, true in enumerate(TRUTH) if folder in ancestry(true)]
 
 
-def examples(homes, filed=(), **options):
+def examples(homes, filed=(), trust=Trust.GUIDES, **options):
     is_filed = np.isin(range(len(homes)), filed)
-    guesses = Guesses(homes, is_filed, np.where(is_filed, 4, 1), np.zeros((len(homes), 0)))
+    guesses = Guesses(homes, is_filed, np.where(is_filed, 4, 1), np.zeros((len(homes), 0)), trust)
     return Examples(guesses, np.ones(len(homes), int), Options(**options))
 
 
@@ -133,6 +133,14 @@ def test_a_named_cluster_fills_in_what_the_guesses_leave_open():
     tree = folder_tree([group(0, 1, 2, 3, 4, 5, folder="a/x")], known, 20)
     assert [(found.folder, found.points.tolist()) for found in tree] == [("a", [0, 1, 2, 3, 4]), ("b", [5, 6])]
     assert [(found.folder, found.points.tolist()) for found in tree[0].children] == [("a/x", [0, 1, 2, 3])]
+
+
+def test_a_profile_that_has_seen_little_names_clusters_but_breaks_up_none():
+    homes, clusters = ["a", "a", None, "a", "a", None, None, None], [group(0, 1, 2, folder="a"), group(3, 4, 5, 6, 7)]
+    tree = folder_tree(clusters, examples(homes, trust=Trust.HINTS), 20)
+    assert [(found.folder, found.points.tolist()) for found in tree] == [(None, [3, 4, 5, 6, 7]), ("a", [0, 1, 2])]
+    trusts = [Profile.learn(*notes(KNOWN, each)).guess(HITS).trust for each in (3, 4)]
+    assert trusts == [Trust.HINTS, Trust.GUIDES]
 
 
 @pytest.mark.parametrize(("between", "merged"), [(None, [0, 1, 2, 3, 4, 5, 6]), ("b", [0, 1])])

@@ -74,10 +74,11 @@ class Export(SavedProfile, frozen=True, kw_only=True):
     addresses: list[Origin] | None = None
 
     @classmethod
-    def of(cls, entries: list[Entry], threshold: Threshold | None) -> Self:
+    def of(cls, entries: list[Entry], threshold: Threshold | None, kept: bool) -> Self:
         return cls(
             qclust_profile=saved.FORMAT,
             threshold=threshold,
+            kept=kept,
             docs=[entry.text for entry in entries],
             folders=[entry.folder for entry in entries],
             addresses=[

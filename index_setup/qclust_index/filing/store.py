@@ -39,7 +39,7 @@ EXCERPT = 200  # characters of each filing in a listing
 _KEYWORDS = {name: {"type": "keyword"} for name in ("owner", "profile", "index", "id", "names", "folder")}
 MAPPINGS = {"dynamic": False, "properties": _KEYWORDS | {"format": {"type": "integer"}, "stamp": {"type": "long"}}}
 
-ENTRY: Json = {"exists": {"field": "id"}}  # any of a profile's documents but the one that holds its threshold
+ENTRY: Json = {"exists": {"field": "id"}}  # any of a profile's documents but those that hold its settings
 FILED: Json = {"exists": {"field": "folder"}}
 SAMPLED = all_of([ENTRY, none_of([FILED])])
 _NEWEST_FORMAT = {"max": {"field": "format"}}
@@ -195,6 +195,14 @@ class Store:
         self.create()
         self._write([({"index": {"_id": digest(key)}}, _settings(key, threshold))])
 
+    def is_kept(self, key: Key) -> bool:
+        return bool(self.engine.json("GET", f"{self.path}/_doc/{digest(key, 'kept')}", if_missing=b"{}").get("found"))
+
+    def keep(self, key: Key) -> None:
+        self.create()
+        mark = _header(key) | {"kept": True, "stamp": _stamp("kept")}
+        self._write([({"index": {"_id": digest(key, "kept")}}, mark)])
+
     def _find(self, filters: list[Json], docs: Sequence[Address], resolved: Resolved) -> dict[Address, list[Stored]]:
         """For each address, what is stored with its id, under its name or in an index that the name stands for."""
         names = {doc.index for doc in docs}
@@ -227,7 +235,7 @@ class Store:
         return removed
 
     def _scan(self, filters: list[Json], **body: Any) -> Iterator[Hit]:
-        """Every match, a page at a time. The threshold, which has no index or id, comes first."""
+        """Every match, a page at a time. The settings, which have no index or id, come first."""
         body |= {"size": PAGE_SIZE, "sort": [{field: {"missing": "_first"}} for field in ("index", "id", "stamp")]}
         while True:
             hits = self._search(filters, **body).hits
@@ -267,7 +275,8 @@ def opened(sources: list[msgspec.Raw]) -> tuple[Version, Export]:
     check_format(max((each["format"] for each in stored), default=FORMAT))
     threshold = next((Threshold(**each["threshold"]) for each in stored if each.get("threshold")), None)
     version = len(stored), sum(each["stamp"] for each in stored)
-    return version, Export.of([_entry(each) for each in stored if "id" in each], threshold)
+    kept = any(each.get("kept") for each in stored)
+    return version, Export.of([_entry(each) for each in stored if "id" in each], threshold, kept)
 
 
 def _buckets(page: Page, name: str) -> list[Json]:

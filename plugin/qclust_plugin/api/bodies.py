@@ -31,6 +31,13 @@ class File(Body):
             raise ValueError("Give either [docs], or [index] and [filter]")
 
 
+class Adopt(msgspec.Struct, kw_only=True):
+    """{"index": "tickets", "query": {"term": {"team": "billing"}}, "clusters": 30}, with any options for topics"""
+
+    index: Name
+    query: dict[str, Any] | None = None
+
+
 class Documents(Body):
     """{"docs": [{"_index": "news", "_id": "17"}]}"""
 

@@ -13,6 +13,7 @@ from qclust_index.engine import Json
 from qclust_index.filing.apply import Progress
 from qclust_index.filing.entries import Export
 from qclust_plugin.api import bodies
+from qclust_plugin.api.adopting import NewFolder
 from qclust_plugin.explorer import transfers
 from qclust_plugin.search.options import AggregationOptions
 
@@ -95,11 +96,18 @@ def _profile_routes() -> Iterator[Route]:
     )
     listed = shape("Profiles", profiles=list[shape("ProfileSize", name=str, filings=int)])  # type: ignore[misc]
     profile = shape(
-        "Profile", name=str, filings=int, threshold=Threshold | None, bindings=list[str], folders=list[FolderNode]
+        "Profile",
+        name=str,
+        filings=int,
+        threshold=Threshold | None,
+        kept=bool,
+        bindings=list[str],
+        folders=list[FolderNode],
     )
     filing = shape("Filing", _index=str, _id=str, folder=str, excerpt=str)
     filings = shape("Filings", total=int, filings=list[filing])  # type: ignore[valid-type]
     binding = shape("Binding", index=str, field=str, notice=str | None)
+    adopted = shape("Adopted", filed=int, sampled=int, topics=list[NewFolder])
     one = "/profiles/{name}"
     yield Route("GET /profiles/", "The caller's profiles", listed)
     yield Route("POST /profiles/_erase", "Erase documents from all profiles", erased, bodies.Documents)
@@ -107,6 +115,7 @@ def _profile_routes() -> Iterator[Route]:
     yield Route(f"DELETE {one}", "Delete a profile", done)
     yield Route(f"GET {one}/_filings", "The documents filed in a folder", filings, query=bodies.Listing)
     yield Route(f"POST {one}/_file", "File documents, or a filter's matches", filed, bodies.File)
+    yield Route(f"POST {one}/_adopt", "Keep the topics of a random sample as folders", adopted, bodies.Adopt)
     yield Route(f"POST {one}/_resample", "Draw the unfiled sample again", sampled, bodies.Resample)
     yield Route(f"POST {one}/_unfile", "Unfile documents", unfiled, bodies.Documents)
     yield Route(f"POST {one}/_move_folder", "Rename, move or merge a folder", shape("Moved", moved=int), bodies.Move)

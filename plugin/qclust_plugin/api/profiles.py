@@ -19,12 +19,14 @@ from qclust_index.filing.entries import Address, Entry, Export, Key, check_size,
 from qclust_index.filing.owners import owner
 from qclust_index.filing.store import Store, opened
 from qclust_plugin.api import bodies
+from qclust_plugin.api.adopting import adopted
 from qclust_plugin.filing.filer import filed_sources
 from qclust_plugin.filing.intake import Intake
 from qclust_plugin.filing.models import LEARNING_SECONDS
 from qclust_plugin.filing.service import FRESH_SECONDS
 from qclust_plugin.http.messages import parse_json
 from qclust_plugin.http.views import current_call, json_response
+from qclust_plugin.search.session import Session
 from qclust_plugin.sidecar import Sidecar
 
 T = TypeVar("T")
@@ -73,8 +75,10 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
     def describe(name: str) -> Response:
         key = existing(name)
         filings = store.summary(key).filings
-        about = {"name": name, "filings": sum(filings.values()), "threshold": store.threshold(key)}
-        return json_response(about | {"bindings": bound_to(key), "folders": folder_tree(filings)})
+        settings = {"threshold": store.threshold(key), "kept": store.is_kept(key), "bindings": bound_to(key)}
+        return json_response(
+            {"name": name, "filings": sum(filings.values()), **settings, "folders": folder_tree(filings)}
+        )
 
     @routes.delete("/<name>")
     def delete(name: str) -> Response:
@@ -93,6 +97,13 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
         key, body = mine(name), _body(bodies.File)
         which = body.docs or [] if body.filter is None else body.filter
         return json_response(intake().file(key, check_folder(body.folder), which, body.index))
+
+    @routes.post("/<name>/_adopt")
+    def adopt(name: str) -> Response:
+        given = parse_json(_json_body())
+        return json_response(
+            adopted(Session(current_call(), sidecar), mine(name), bodies.checked(given, bodies.Adopt), given)
+        )
 
     @routes.post("/<name>/_resample")
     def resample(name: str) -> Response:
@@ -128,10 +139,12 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
     @routes.post("/<name>/_import")
     def import_profile(name: str) -> Response:
         key = mine(name)
-        entries, threshold = run_on_profile(_imported, _json_body(EXPORT_FACTOR))
+        entries, threshold, kept = run_on_profile(_imported, _json_body(EXPORT_FACTOR))
         filed = store.add(key, entries)
         if threshold:
             store.set_threshold(key, threshold)
+        if kept:
+            store.keep(key)
         return json_response({"filed": filed})
 
     @routes.post("/<name>/_bind")
@@ -195,11 +208,12 @@ def _exported(stored: list[msgspec.Raw]) -> bytes:
     return msgspec.json.encode(opened(stored)[1])
 
 
-def _imported(body: bytes) -> tuple[list[Entry], Threshold | None]:
+def _imported(body: bytes) -> tuple[list[Entry], Threshold | None, bool]:
     try:
         export = msgspec.json.decode(body, type=Export)
     except (ValueError, RecursionError) as error:
         raise InputError(f"This is not a profile: {error}. Send an export, or what Profile.save wrote.") from None
     check_size(sum(map(bool, export.folders)))
     entries = export.entries()
-    return [e for e in entries if e.folder] + [e for e in entries if not e.folder][:MAX_UNFILED], export.threshold
+    entries = [each for each in entries if each.folder] + [each for each in entries if not each.folder][:MAX_UNFILED]
+    return entries, export.threshold, export.kept

@@ -12,12 +12,15 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.tree import Tree
 
+import qclust
 from qclust import InputError
 from qclust.options import Metric
+from qclust.profiles.folders import folder_name
 from qclust_index.engine import Engine, Json
 from qclust_index.errors import HttpError
 from qclust_index.filing.entries import check_name
-from qclust_plugin.cli.flags import write_file
+from qclust_plugin.cli.flags import option_flags, write_file
+from qclust_plugin.cli.models import chosen_namer, namer_flags
 from qclust_plugin.cli.render import line, printable, with_branches
 
 SHOWN_FAILURES = 20  # about a screenful; the rest are only counted
@@ -77,10 +80,14 @@ def list_profiles(remote: Remote) -> None:
 @click.pass_obj
 def show(remote: Remote, name: str) -> None:
     """Draw a profile's folders."""
+    _draw(remote, name)
+
+
+def _draw(remote: Remote, name: str) -> None:
     profile = remote.ask("GET", name)
-    title = f"{name}: {profile['filings']:,} filed"
-    if kept := profile["threshold"]:
-        title += f", {kept['metric']} threshold {kept['threshold']:g}"
+    title = f"{name}: {profile['filings']:,} filed" + ", kept topics" * profile["kept"]
+    if stored := profile["threshold"]:
+        title += f", {stored['metric']} threshold {stored['threshold']:g}"
     if profile["bindings"]:
         title += f", bound to {', '.join(profile['bindings'])}"
     drawing = Tree(line(title, "bold"), guide_style="dim")
@@ -98,11 +105,50 @@ def file(remote: Remote, name: str, folder: str, index: str, ids: tuple[str, ...
     """File documents in a folder, such as sport/hockey."""
     if bool(ids) == bool(query):
         raise InputError("Give the documents' ids, or --filter.")
-    try:
-        which = {"filter": msgspec.json.decode(query)} if query else _docs(index, ids)
-    except ValueError as error:
-        raise InputError(f"--filter is not JSON: {error}") from None
+    which = {"filter": _query(query)} if query else _docs(index, ids)
     click.echo(f"Filed {remote.post(name, 'file', folder=folder, index=index, **which)['filed']:,}.")
+
+
+@command.command()
+@name_argument
+@index_argument
+@click.option("--filter", "within", metavar="JSON", help="A query for the documents to draw from; else all.")
+@click.option("--sample-size", type=int, help="Documents drawn.  [default: 2000]")
+@option_flags("fields", "clusters", "max_depth", "min_cluster_size", "language", "stop_words", "blocked_labels")
+@namer_flags
+@click.pass_obj
+def adopt(remote: Remote, name: str, index: str, within: str | None, **flags: Any) -> None:
+    """Keep an index's topics as folders. Run again, it adds those that fit no folder yet."""
+    namer = chosen_namer(flags)
+    options = {key: value for key, value in flags.items() if not key.startswith("llm_") and value not in (None, ())}
+    lists = {
+        key: [part.strip() for part in ",".join(value).split(",")]
+        for key, value in options.items()
+        if isinstance(value, tuple)
+    }
+    reply = remote.post(name, "adopt", index=index, query=within and _query(within), **options | lists)
+    if namer:
+        _rename(remote, name, reply["topics"], namer)
+    click.echo(f"Filed {reply['filed']:,} of {reply['sampled']:,} documents in {len(reply['topics']):,} new folders.")
+    _draw(remote, name)
+
+
+def _rename(remote: Remote, name: str, new: list[Json], namer: "qclust.ChatNamer") -> None:
+    """The language model is asked from here, since the sidecar never calls one."""
+    from qclust.namers.renaming import Topic, usable_labels
+
+    places = {each["folder"]: place for place, each in enumerate(new)}
+    topics = [Topic(each["phrases"], each["texts"], places.get(each["folder"].rpartition("/")[0])) for each in new]
+    taken = {*places, *(folder["path"] for folder in remote.ask("GET", name)["folders"])}
+
+    def moved(place: int, label: str) -> str:
+        return "".join(new[place]["folder"].rpartition("/")[:2]) + folder_name(label)
+
+    # Moving onto a folder would merge the two. Children go first, while their paths are still those of the reply.
+    labels = usable_labels(topics, namer, lambda place, label: moved(place, label) not in taken)
+    for place, label in reversed(list(enumerate(labels))):
+        if label:
+            remote.post(name, "move_folder", folder=new[place]["folder"], to=moved(place, label))
 
 
 @command.command()
@@ -251,6 +297,13 @@ def apply(remote: Remote, name: str, index: str, slices: int, size: int) -> None
 def erase(remote: Remote, index: str, ids: tuple[str, ...]) -> None:
     """For operators: remove documents from everyone's profiles."""
     click.echo(f"Erased {remote.ask('POST', '_erase', _docs(index, ids))['erased']:,} copies.")
+
+
+def _query(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except ValueError as error:
+        raise InputError(f"--filter is not JSON: {error}") from None
 
 
 def _docs(index: str, ids: tuple[str, ...]) -> Json:

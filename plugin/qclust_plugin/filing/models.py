@@ -100,7 +100,9 @@ _opened: Cache[tuple[Version, Model]] = Cache(PROCESS_BYTES)
 def _learn(key: Key, stored: list[msgspec.Raw]) -> Learned:
     version, export = opened(stored)
     threshold = msgspec.to_builtins(export.threshold)
-    profile = qclust.Profile.learn(export.docs, export.folders, threshold=threshold, model=encoder.served())
+    profile = qclust.Profile.learn(
+        export.docs, export.folders, threshold=threshold, model=encoder.served(), kept=export.kept
+    )
     places = zip(export.addresses or (), export.folders, strict=True)
     model = Model(profile, {address.identity(): folder for address, folder in places if folder})
     learned = Learned(key, version, pickle.dumps(model))

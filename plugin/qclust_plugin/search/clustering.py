@@ -36,6 +36,7 @@ class Clustering(NamedTuple):
     total: int
     notes: Json  # how the engine's reply fell short, and the `error` if there is no tree
     scope_all: bool  # whether the buckets' filters reach past the sample, so that only the engine can count them
+    failure: HttpError | None = None  # why there is no tree
 
     def without_tree(self) -> Self:
         """The same with no buckets, and with all that they would have covered in `other`."""
@@ -72,7 +73,7 @@ def cluster_search(session: Session, search: Search, filters: list[Json], given:
                 task = Task(search.indices, size, by_routing, sample.fields, options, sample.types, clauses)
                 return found._replace(buckets=_buckets(session, sample, task, learned))
     except HttpError as error:
-        found.notes["error"] = error.cause()
+        found = found._replace(notes=found.notes | {"error": error.cause()}, failure=error)
     return found.without_tree()
 
 

@@ -1,0 +1,99 @@
+"""Keeping an index's topics as folders."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import qclust
+from qclust_plugin.cli import main
+from support.filing import Profile
+from support.models import chat_server
+from support.searching import MAPPINGS, jaguars, search, tree
+
+DOCS = jaguars(90, ("car", "cat"))
+OPTIONS = {"max_depth": 1, "stop_words": ["jaguar"]}
+
+
+@pytest.fixture
+def profile(sidecar):
+    yield (made := Profile(sidecar))
+    made.request("DELETE")
+
+
+def add(endpoint, index, docs, prefix):
+    lines = [json.dumps(line) for n, doc in enumerate(docs) for line in ({"index": {"_id": f"{prefix}{n}"}}, doc)]
+    assert not endpoint.request("POST", f"/{index}/_bulk?refresh", "\n".join([*lines, ""]).encode()).json()["errors"]
+
+
+def test_topics_become_folders_and_a_second_adoption_adds_only_the_new(profile, sidecar, engine, make_index):
+    index = make_index(DOCS, MAPPINGS)
+    first = profile.post("adopt", index=index, **OPTIONS)
+    assert (first["filed"], first["sampled"], [each["filings"] for each in first["topics"]]) == (90, 90, [45, 45])
+    assert profile.get()["kept"]
+    profile.post("move_folder", folder=profile.places()["0"], to="garage")
+    before = profile.places()
+
+    add(engine, index, jaguars(12, ("team",)), "team")
+    add(engine, index, jaguars(10, ("car",), seed=1), "car")
+    buckets = tree(sidecar, index, {"profile": profile.name, **OPTIONS})["buckets"]
+    assert [(each.get("folder"), each["doc_count"]) for each in buckets] == [
+        ("garage", 55),
+        (before["1"], 45),
+        (None, 12),
+    ]
+    (new,) = profile.post("adopt", index=index, **OPTIONS)["topics"]
+    assert profile.places() == before | {f"team{n}": new["folder"] for n in range(12)}
+    assert profile.post("adopt", index=index, **OPTIONS)["topics"] == []
+
+
+def test_it_draws_through_the_name_and_the_query_that_it_is_given(profile, engine, make_index):
+    index = make_index(jaguars(90), MAPPINGS)
+    engine.request("PUT", f"/{index}/_alias/{index}-own", {"filter": {"terms": {"topic": ["car", "cat"]}}})
+    profile.post("adopt", index=f"{index}-own", query={"range": {"n": {"lt": 60}}}, **OPTIONS)
+    export = profile.get("/_export")
+    assert sorted(int(each["_id"]) for each in export["addresses"]) == [n for n in range(60) if n % 3 < 2]
+    assert qclust.Profile.from_bytes(json.dumps(export).encode()).kept
+    copy = Profile(profile.sidecar)
+    copy.post("import", **export)
+    assert copy.get()["kept"]
+    copy.request("DELETE")
+
+
+def test_a_search_and_the_index_agree_on_every_folder(profile, sidecar, make_index):
+    index = make_index(DOCS, MAPPINGS)
+    profile.post("adopt", index=index, **OPTIONS)
+    profile.post("bind", index=index)
+    mixed = [{"text": f"{car['text']} {cat['text']}"} for car, cat in zip(DOCS[::2], DOCS[1::2], strict=True)]
+    add(sidecar, index, mixed, "mixed")
+    query = {"ids": {"values": [f"mixed{n}" for n in range(45)]}}
+    written = search(sidecar, index, query=query, aggs={"f": {"terms": {"field": f"qclust.{profile.name}"}}})
+    found = tree(sidecar, index, {"profile": profile.name}, query=query)["buckets"]
+    counts = {each["key"]: each["doc_count"] for each in written["aggregations"]["f"]["buckets"]}
+    assert {each["folder"]: each["doc_count"] for each in found if "folder" in each} == counts != {}
+
+
+def test_refusals_name_the_cause_and_keep_nothing(profile, make_index):
+    index = make_index(DOCS, MAPPINGS)
+    for body, status, reason in [
+        ({}, 400, "index"),
+        ({"index": index + "-none"}, 404, "no such index"),
+        ({"index": index, "query": {"match_none": {}}}, 400, "no topics in these 0 documents"),
+        ({"index": index, "query": {"nonsense": {}}}, 400, "nonsense"),
+        ({"index": index, "query": {"bool": {"must_not": {"term": {"_qclust": "Cars"}}}}}, 400, "can't be used here"),
+        ({"index": index, "metric": "qgram"}, 400, "Only topics"),
+        ({"index": index, "clustrs": 3}, 400, "Did you mean [clusters]"),
+    ]:
+        found = profile.refusal("adopt", **body)
+        assert (found[0], reason in found[1]) == (status, True), found
+    assert profile.request("GET").status == 404
+
+
+def test_the_command_asks_a_language_model_for_the_names(profile, sidecar, make_index):
+    arguments = ["profile", "--url", sidecar.url, "adopt", profile.name, make_index(DOCS, MAPPINGS), "--clusters", "2"]
+    with chat_server() as chat:
+        flags = ["--fields", "title,text", "--max-depth", "1", "--llm-url", chat.url]
+        output = CliRunner().invoke(main, arguments + flags, catch_exceptions=False).stdout
+    assert "Filed 90 of 90 documents in 2 new folders." in output
+    assert ("45 Name 1" in output, "45 Name 2" in output) == (True, True)
+    assert "The jaguar and its" in chat.seen[0].body["messages"][-1]["content"]
