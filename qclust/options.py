@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from qclust.errors import InputError, suggest
 
-Metric = Literal["cosine", "qgram", "qgram_plain", "jaro_winkler", "levenshtein", "euclidean", "hamming"]
+Metric = Literal["cosine", "template", "qgram", "qgram_plain", "jaro_winkler", "levenshtein", "euclidean", "hamming"]
 Linkage = Literal["average", "complete", "single"]
 Name = Annotated[str, Meta(min_length=1, max_length=1_000)]
 Names = Annotated[tuple[Name, ...], Meta(max_length=1_000)]
@@ -24,10 +24,12 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     max_chars: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)], Meta(description="Characters read from each field.")
     ] = 2_000
-    metric: Annotated[Metric, Meta(description="cosine finds topics; the others group similar records.")] = "cosine"
+    metric: Annotated[
+        Metric, Meta(description="cosine finds topics, template the events of a log, and the others similar records.")
+    ] = "cosine"
     vector_field: Annotated[Name | None, Meta(description="Cluster on the embeddings stored in this field.")] = None
     mask_digits: Annotated[
-        bool, Meta(description="Count all numbers as alike, as log lines need; for the record metrics.")
+        bool, Meta(description="Count all numbers as alike; for the record metrics.")
     ] = False
     linkage: Annotated[Linkage, Meta(description="How the distance between two clusters is measured.")] = "average"
     threshold: Annotated[

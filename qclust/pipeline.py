@@ -8,6 +8,7 @@ from qclust.documents import Document, as_documents, require_fields
 from qclust.hierarchy.extraction import extract
 from qclust.hierarchy.rows import as_tree
 from qclust.labels.naming import Labeller
+from qclust.logs.stages import cluster_logs
 from qclust.options import Options
 from qclust.profiles.classifier import Guesses
 from qclust.profiles.merging import fit_rule, under_folders
@@ -39,6 +40,8 @@ def cluster(
     options, documents = Options.parse(given), as_documents(docs)
     require_fields(documents, options.named_fields())
     options, guesses = consult(profile, documents, filed, options)
+    if options.metric == "template":
+        return cluster_logs(documents, options)
     return _topics(documents, options, guesses) if options.metric == "cosine" else _records(documents, options)
 
 

@@ -23,6 +23,7 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True):
     likeness: list[float]  # of each member to the first, from 0 to 1
     children: list["Cluster"] = []  # they never overlap, and need not cover the members
     folder: str | None = None  # the user's folder that it matches
+    slots: list[dict[str, int]] = []  # for each <*> of a template, its commonest values and their counts
 
     def walk(self) -> Iterator["Cluster"]:
         """This cluster and its descendants, parents first."""
