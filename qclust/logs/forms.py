@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from qclust.logs.entries import Entry
-from qclust.logs.headers import read_header
+from qclust.logs.headers import Header, read_header
 from qclust.logs.values import value_spans
 from qclust.progress import track
 
@@ -41,7 +41,8 @@ def group_by_form(entries: Sequence[Entry]) -> dict[Form, list[Shape]]:
     for (level, shape), rows in track(sorted(shapes.items()), "Reading lines"):
         rows.sort(key=entries.__getitem__)  # so that the order of the documents changes nothing
         line = shape.decode(errors="surrogatepass")
-        header = read_header(line)
+        if (header := read_header(line)).end == len(line.rstrip()):  # the message is somewhere in what looks like one
+            header = Header(0, header.level)
         spans = value_spans(line, header.end)
         shifts = list(accumulate((end - start - 1 for start, end in spans), initial=header.end))
         edges = [header.end, *(edge for span in spans for edge in span), len(line)]

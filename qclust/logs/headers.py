@@ -19,7 +19,8 @@ MAX_PARTS = 20
 
 _WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? "
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
-_DATE = rf"(?:{_MONTH}  ?\d\d?(?:,? \d{{4}})?|\d\d?[ /-]{_MONTH}[ /-]\d{{2,4}}|\d{{1,4}}[/-]\d\d[/-]\d{{2,4}})"
+_IN_DIGITS = r"\d{1,4}[/-]\d\d[/-]\d{2,4}|\d{4}\.\d\d\.\d\d|\d\d\.\d\d\.\d{4}"
+_DATE = rf"(?:{_MONTH}  ?\d\d?(?:,? \d{{4}})?|\d\d?[ /-]{_MONTH}[ /-]\d{{2,4}}|{_IN_DIGITS})"
 _CLOCK = r"\d\d?:\d\d:\d\d(?:[.,:]\d{1,9})?(?:Z| ?[+-]\d\d:?\d\d| (?:[AP]M|UTC|GMT|CET|[A-Z]{1,2}[SD]T))?"
 TIME = rf"(?:(?:{_WEEKDAY})?{_DATE}(?:,?[ T:]{_CLOCK})?|{_CLOCK})\b"
 

@@ -18,7 +18,7 @@ from qclust.text.languages import ENGLISH
 NAME = 2.0  # a person's or a place's name, or a word that fills a slot elsewhere
 UNKNOWN = 1.0  # not in the lexicon
 NOUN = 0.5  # also a name from the program's code, such as maxSize
-WORDING = 0.125  # a verb, an adjective, a key or a constant in capitals
+WORDING = 0.125  # a verb, an adjective, or a constant in capitals
 VALUE = 3.0  # a plain value, as when one user is called test7
 
 # The weight that proves a slot: anywhere, after a word that a name tends to follow, and after a key such as `pod=`.
@@ -155,9 +155,9 @@ def _proof(before: str, words: int) -> float:
 @lru_cache(100_000)
 def _weight(word: str) -> float:
     """What a word adds to the proof of a slot. One that adds nothing, such as an outcome, is never hidden."""
-    if is_outcome(word) or word[-1].isdigit():
+    if is_outcome(word) or word[-1].isdigit() or word.endswith("="):
         return 0
-    if word.endswith("=") or (word.isupper() and len(word) > 3):
+    if word.isupper() and len(word) > 3:
         return WORDING
     if (part := grammar.lexicon(ENGLISH).parts.get(word.lower())) is not None:
         return _WEIGHTS.get(part, 0)

@@ -10,7 +10,7 @@ from qclust.logs.entries import Entry, read_entries
 from qclust.logs.forms import group_by_form
 from qclust.logs.headers import read_header
 from qclust.logs.merging import group_by_event
-from qclust.logs.templates import PART_BREAK, Template, templates_of
+from qclust.logs.templates import PART_BREAK, SLOT, Template, templates_of
 from qclust.options import Options
 from qclust.progress import track
 from qclust.tree import Cluster, Tree
@@ -56,7 +56,8 @@ def _labels(texts: list[str], terms: list[list[str]]) -> Iterator[str]:
     sharing_term = Counter((text, term) for text, own in zip(texts, terms, strict=True) for term in own)
     uses = Counter[str]()
     for text, own in zip(texts, terms, strict=True):
-        label = PART_BREAK.join([text, *(term for term in own if sharing_term[text, term] < sharing[text])])
+        telling = [term for term in own if sharing_term[text, term] < sharing[text] or text == SLOT]
+        label = PART_BREAK.join([text, *telling])
         uses[label] += 1
         while uses[label] > 1:
             label += f" ({uses[label]})"

@@ -16,7 +16,7 @@ _TOKEN = re.compile(
     rf"|(?P<value>(?=[\dA-Z]){TIME}(?![^{_BREAK}.])(?:(?<=:\d\d) \d{{4}}\b)?"  # a time,
     r"""|(?:[a-z]{2,10}+://|/(?=\w)|[A-Z]:[\\/])[^\s"'`,;|<>()\[\]{}]*[\w/]"""  # a URL or a path,
     r"|(?:[0-9a-fA-F]{0,4}+:){2,8}+[0-9a-fA-F]{1,4}+\b)"  # or an IPv6 or MAC address
-    rf"|(?:[.!?]*+[^{_BREAK}.!?]++)++|[.!?]++|[{_UNSPACED}]++"
+    rf"|(?:[.!?]?+[^{_BREAK}.!?]++)++|[{_UNSPACED}]++"
 )
 _VALUE = re.compile(
     r".*?(?:[\d/@]|\\\w).*|[a-f]{8,}|[A-F]{8,}"  # a number, an id, a path or an address,
@@ -74,12 +74,14 @@ def _is_value(token: str) -> bool:
 def _holds_outcome(name: str) -> bool:
     if re.search(r"[/\\@]", name):  # a path or an address is a value, whatever it is called
         return False
-    words = [piece for piece in re.split(r"[_.-]", name) if piece.isalpha()]
+    # A short piece of a dotted name, such as "info" or "no", is more likely the end of a host's.
+    words = [piece for piece in re.split(r"[_.-]", name) if piece.isalpha() and (len(piece) > 4 or "." not in name)]
     return any(is_outcome(word) or (len(word) > 6 and word.endswith("ed")) for word in words)
 
 
 def _statuses(tokens: list[re.Match[str]], is_value: list[bool]) -> set[int]:
     """Which tokens look like values but tell one event from another, as exit codes and HTTP statuses do."""
+    flags = [at for at, token in enumerate(tokens) if token[0].lower() in ("true", "false")]
     found, bare, method = set(), [], None
     for at, token in enumerate(tokens):
         if not is_value[at]:
@@ -93,5 +95,6 @@ def _statuses(tokens: list[re.Match[str]], is_value: list[bool]) -> set[int]:
                 bare.append(at)
     # An access log has its status soon after the request or, in a few formats, before it.
     if method is not None and bare and not found:
-        return {next((at for at in bare if at > method), bare[-1])}
-    return found
+        found.add(next((at for at in bare if at > method), bare[-1]))
+    # A lone flag is what a line is about. Several would make an event of each combination.
+    return found.union(flags) if len(flags) == 1 else found

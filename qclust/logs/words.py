@@ -21,7 +21,7 @@ HTTP_METHODS = frozenset("GET HEAD POST PUT PATCH DELETE OPTIONS CONNECT".split(
 OUTCOMES = frozenset(
     """
     debug info notice warn warning error errors err severe critical alert fatal panic exception
-    ok success successful successfully succeeded passed done complete completed finished
+    true false ok success successful successfully succeeded passed done complete completed finished
     fail fails failed failure failures abort aborted crash crashed killed timeout cancelled canceled skipped retry
     accepted allowed granted denied declined refused rejected forbidden unauthorized expired
     no not never cannot unable invalid illegal unknown missing bad corrupt

@@ -40,7 +40,13 @@ def weighted(weights: Iterable[tuple[Json, int]], threshold: int) -> Json:
     return {"function_score": {"query": {"bool": {"should": should}}, "min_score": threshold}}
 
 
+def clauses_in(query: Any) -> int:
+    """OpenSearch may run `terms` or `regexp` on a keyword's index or on its doc values, and counts both ways."""
+    text = encoded(query)
+    single = re.findall(rb'"(?:match|match_phrase|term|wildcard|exists)":', text)
+    return len(single) + 2 * len(re.findall(rb'"(?:terms|regexp)":', text))
+
+
 def clause_budget(search: Any) -> int:
     """How many clauses the words of all clusters may take, beside those that a search has already."""
-    spent = len(re.findall(rb'"(?:match|match_phrase|term|wildcard)":', encoded(search)))
-    return max(int(WORDS_SHARE * (ENGINE_CLAUSES - spent)), 10 * MIN_CLAUSES)
+    return max(int(WORDS_SHARE * (ENGINE_CLAUSES - clauses_in(search))), 10 * MIN_CLAUSES)

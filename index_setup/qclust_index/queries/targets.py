@@ -38,7 +38,7 @@ def read_targets(
             continue
         values = [_strings(doc, path) for doc in docs]
         size = sum(len(value) for strings in values for value in strings)
-        if target := _target(name, types):
+        if target := target_of(name, types, ANALYZED_TYPES, KEYWORD_TYPES):
             found.setdefault(target, values)
         elif name in types and STRING_TYPES.isdisjoint(types[name]):
             continue  # a date or a number, written as a string
@@ -47,11 +47,15 @@ def read_targets(
         total += size
     asked = [name for name in lost if name in named.values()]
     if asked or not found or 2 * sum(lost.values()) > total:
-        raise InputError(
-            f"Scope [all] searches for each cluster's words, but [{', '.join(asked or lost or read)}] is not indexed "
-            "as text or keyword, or not alike in every index. Name other [fields], or use scope [sample]."
-        )
+        raise not_indexed(asked or list(lost) or read)
     return found
+
+
+def not_indexed(names: list[str]) -> InputError:
+    return InputError(
+        f"Scope [all] searches for each cluster's words, but [{', '.join(names)}] is not indexed "
+        "as text or keyword, or not alike in every index. Name other [fields], or use scope [sample]."
+    )
 
 
 def _strings(doc: Json, path: str) -> list[str]:
@@ -59,14 +63,14 @@ def _strings(doc: Json, path: str) -> list[str]:
     return [value] if isinstance(value, str) else [each for each in values_at(doc, path) if isinstance(each, str)]
 
 
-def _target(name: str, types: dict[str, Json]) -> Target | None:
-    """The field itself or one of its sub-fields, text before keywords."""
+def target_of(name: str, types: dict[str, Json], *preferred: set[str]) -> Target | None:
+    """The field itself or one of its sub-fields, whichever has a type from the earliest of these sets."""
     above = [name[:dot] for dot, character in enumerate(name) if character == "."]
     nested = [path for path in above if "nested" in types.get(path, ())]
     if any("object" in types[path] for path in nested):
         return None
     choices = [name, *sorted(other for other in types if other.rpartition(".")[0] == name)]
-    for kinds in (ANALYZED_TYPES, KEYWORD_TYPES):
+    for kinds in preferred:
         for choice in choices:
             mapped = types.get(choice, {})
             if mapped and all(kind in kinds and caps["searchable"] for kind, caps in mapped.items()):

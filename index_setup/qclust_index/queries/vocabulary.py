@@ -42,6 +42,7 @@ class Rule(NamedTuple):
     filter: Json
     claim: Json  # the filter without its rivals. All claims together match what all filters do, in fewer clauses.
     matched: np.ndarray  # (documents,) whether the filter should match each one in the sample
+    familiar: Json | None = None  # for a template that the sample shows well: its lines that would add nothing to it
 
 
 class Vocabulary(NamedTuple):

@@ -8,6 +8,7 @@ import click
 
 from qclust import InputError, Options
 from qclust.files import FORMATS, MAX_BYTES, MAX_ROWS, Table, read_table
+from qclust.files.reader import is_log_name
 from qclust_plugin.cli.render import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -47,7 +48,8 @@ def read_file(flags: dict[str, Any], max_rows: int | None = MAX_ROWS) -> Table:
     file: IO[bytes] = flags["file"]
     how: dict[str, Any] = {name: flags.get(name) for name in ("kind", "encoding", "separator", "sheet")}
     how["header"] = flags.get("header_row") or flags.get("header")
-    table = read_table(file.read(MAX_BYTES + 1), str(getattr(file, "name", "")), max_rows=max_rows, **how)
+    how["is_log"] = flags.get("metric") == "template"
+    table = read_table(file.read(MAX_BYTES + 1), _file_name(flags), max_rows=max_rows, **how)
     show_notes(table.notes)
     return table
 
@@ -58,9 +60,9 @@ def show_notes(notes: list[str]) -> None:
 
 
 def chosen_options(flags: dict[str, Any], table: Table) -> dict[str, Any]:
-    """The options that were given, with columns named as the file names them."""
+    """The options that were given, with columns named as the file names them. A .log file's metric is template."""
     schema = Options.schema()
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = {"metric": "template"} if is_log_name(_file_name(flags)) else {}
     for name, value in flags.items():
         if name in schema and value is not None and value is not False and value != ():
             is_list = schema[name].get("type") == "array"
@@ -76,6 +78,10 @@ def write_file(path: Path, content: str | bytes, encoding: str = "utf-8") -> Non
         path.write_bytes(content.encode(encoding, errors="replace") if isinstance(content, str) else content)
     except OSError as error:
         raise InputError(f"Can't write [{path}]: {error.strerror}.") from None
+
+
+def _file_name(flags: dict[str, Any]) -> str:
+    return str(getattr(flags["file"], "name", ""))
 
 
 def _flag(name: str, schema: dict[str, Any]) -> Callable[[Command], Command]:

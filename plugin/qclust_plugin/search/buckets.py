@@ -6,12 +6,12 @@ import msgspec
 
 import qclust
 from qclust_index.engine import Hit, Json, Page, decoded
-from qclust_index.queries.dsl import none_of
+from qclust_index.queries.dsl import clauses_in, none_of
 from qclust_plugin.filing.models import Model
 from qclust_plugin.search.options import AggregationOptions
 from qclust_plugin.search.sampling.documents import documents, readable
 from qclust_plugin.search.sampling.fields import Fields
-from qclust_plugin.search.selection import Selection, Selector
+from qclust_plugin.search.selection import NO_FILTER, Selection, Selector
 
 SEPARATOR = " > "  # between the labels in a key
 OTHER = ""  # stands for `other` among the keys, since no label is empty
@@ -37,6 +37,7 @@ class Bucket(msgspec.Struct, frozen=True, kw_only=True):
     terms: list[str]
     examples: list[Json]
     folder: str | None
+    slots: list[dict[str, int]] | None  # None unless it is a template
     children: list["Bucket"]
 
 
@@ -44,6 +45,7 @@ class Buckets(msgspec.Struct, frozen=True, kw_only=True):
     top: list[Bucket] = []
     members: dict[str, Selection]  # of the buckets at every level and of OTHER, by key
     fields: list[str] = []
+    familiar: list[Json] = []  # for templates under `scope: all`, the lines that a further draw leaves out
 
 
 def cluster(reply: bytes, task: Task, model: Model | None = None) -> Buckets:
@@ -80,6 +82,7 @@ def _cluster(hits: list[Hit], task: Task, model: Model | None) -> Buckets:
             terms=cluster.terms,
             examples=[_address(hits[row]) for row in rows[:EXAMPLES]],
             folder=cluster.folder,
+            slots=cluster.slots if options.metric == "template" else None,
             children=[bucket(child, key + SEPARATOR, child.members) for child in cluster.children],
         )
 
@@ -91,10 +94,13 @@ def _cluster(hits: list[Hit], task: Task, model: Model | None) -> Buckets:
         top = [
             bucket(each, "", [row for row in each.members if rule.matched[row]], rule.filter) for each, rule in ruled
         ]
-        members[OTHER] = Selection(0, none_of([rule.claim for _, rule in rules]))
-    else:
-        top = [bucket(each, "", each.members) for each in tree.clusters]
-        members[OTHER] = select(tree.other)
+        other = none_of([rule.claim for _, rule in rules])
+        fits = options.metric != "template" or clauses_in(other) <= task.clauses  # the others' rules are made to fit
+        members[OTHER] = Selection(0, other if fits else NO_FILTER)
+        familiar = [rule.familiar for _, rule in rules if rule.familiar]
+        return Buckets(top=top, members=members, fields=tree.fields, familiar=familiar)
+    top = [bucket(each, "", each.members) for each in tree.clusters]
+    members[OTHER] = select(tree.other)
     return Buckets(top=top, members=members, fields=tree.fields)
 
 

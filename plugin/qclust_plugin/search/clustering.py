@@ -1,6 +1,7 @@
 """Fetching a search's sample and clustering it. A failure becomes a note in the result, so that the hits survive it."""
 
 import hashlib
+from functools import partial
 from typing import NamedTuple, Self
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from qclust_plugin.filing.models import Learned
 from qclust_plugin.search import buckets
 from qclust_plugin.search.buckets import OTHER, Buckets, Task
 from qclust_plugin.search.counting import Counts, count
+from qclust_plugin.search.draws import Draws
 from qclust_plugin.search.options import DEFAULT_SAMPLE_SIZE
 from qclust_plugin.search.request.queries import SELECTING, Search
 from qclust_plugin.search.sampling.matches import with_query
@@ -66,11 +68,16 @@ def cluster_search(session: Session, search: Search, filters: list[Json], given:
             selector = Selector([hit.identity() for hit in page.hits], search.indices)
             selector = selector if scope_all else _exact(session, search, selector)
             found = Clustering(found.buckets, selector, page.total, page.shortfalls(), scope_all)
-            if page.hits:
-                clauses = clause_budget([*map(search.body.get, SELECTING), filters]) if scope_all else 0
-                size, by_routing = len(selector.hits), selector.by_routing
-                task = Task(search.indices, size, by_routing, sample.fields, options, sample.types, clauses)
-                return found._replace(buckets=_buckets(session, sample, task, learned))
+            if not page.hits:
+                return found.without_tree()
+            clauses = clause_budget([*map(search.body.get, SELECTING), filters]) if scope_all else 0
+            size, by_routing = len(selector.hits), selector.by_routing
+            task = Task(search.indices, size, by_routing, sample.fields, options, sample.types, clauses)
+            made = _buckets(session, sample, task, learned)
+        if scope_all and options.metric == "template":
+            draws = Draws(session, search, filters, given, task, partial(_buckets, session, learned=learned))
+            selector, made = draws.extend(sample, made)
+        return found._replace(sample=selector, buckets=made)
     except HttpError as error:
         found.notes["error"] = error.cause()
     return found.without_tree()

@@ -7,12 +7,19 @@ from qclust_plugin.search.buckets import OTHER, Bucket
 from qclust_plugin.search.clustering import Clustering
 from qclust_plugin.search.counting import Counts
 from qclust_plugin.search.request.aggregations import Terms
+from qclust_plugin.search.selection import NO_FILTER
+
+_NO_FILTER = (
+    "There is no filter, since one that excludes so many templates would pass the engine's limit on clauses. "
+    "Narrow the search, or see these matches with a top_hits sub-aggregation."
+)
 
 
 def as_tree(clustering: Clustering, counts: Counts, meta: Json | None) -> Json:
     def members(key: str) -> Json:
         selection = clustering.buckets.members[key]
-        return {"doc_count": selection.doc_count, "filter": selection.filter, **counts.by_key.get(key, {})}
+        selected_by = {"notice": _NO_FILTER} if selection.filter == NO_FILTER else {"filter": selection.filter}
+        return {"doc_count": selection.doc_count, **selected_by, **counts.by_key.get(key, {})}
 
     def shown(bucket: Bucket) -> Json:
         return {
@@ -21,6 +28,7 @@ def as_tree(clustering: Clustering, counts: Counts, meta: Json | None) -> Json:
             "label_coverage": bucket.label_coverage,
             "terms": bucket.terms,
             **({"folder": bucket.folder} if bucket.folder else {}),
+            **({} if bucket.slots is None else {"slots": bucket.slots}),
             **members(bucket.key),
             "examples": bucket.examples,
             "buckets": [shown(child) for child in bucket.children],

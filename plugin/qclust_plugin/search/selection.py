@@ -8,6 +8,8 @@ import msgspec
 from qclust_index.engine import Identity, Json
 from qclust_index.queries.dsl import all_of, any_of, none_of
 
+NO_FILTER: Json = {}  # for an `other` whose filter would pass the engine's limit on clauses
+
 
 class Selection(msgspec.Struct, frozen=True):
     """Some of a search's matches."""

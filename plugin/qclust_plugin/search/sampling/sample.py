@@ -37,16 +37,19 @@ class Sample(NamedTuple):
 
 
 @contextmanager
-def fetched_sample(session: Session, search: Search, filters: list[Json], given: Json) -> Iterator[Sample]:
+def fetched_sample(
+    session: Session, search: Search, filters: list[Json], given: Json, size: int | None = None
+) -> Iterator[Sample]:
     """The sample for an aggregation with the options `given`, inside the `filter` aggregations around it.
 
+    It has up to `size` hits, or else as many as the options say.
     It is fetched only once the search has been admitted, and counts against the worker's memory until the block ends.
     """
     config = session.sidecar.index_config
     names = {name for name in search.indices.split(",") if name and not name.startswith("-")}
     while True:
         rules = config.matching(names)
-        sampler = Sampler(session, search, filters, given, rules)
+        sampler = Sampler(session, search, filters, given, rules, size)
         with session.sidecar.clusterer.admitted(sampler.max_bytes(), session.budget):
             sample = sampler.fetch()
             # Only the hits tell which indices an alias or a wildcard stands for, and those may have rules of their own.
@@ -71,12 +74,20 @@ def _checked(sample: Sample, sampler: "Sampler") -> Sample:
 class Sampler:
     """Fetches one sample. When the engine refuses for a reason that has a way around it, it asks again."""
 
-    def __init__(self, session: Session, search: Search, filters: list[Json], given: Json, rules: list[IndexRules]):
+    def __init__(
+        self,
+        session: Session,
+        search: Search,
+        filters: list[Json],
+        given: Json,
+        rules: list[IndexRules],
+        size: int | None,
+    ):
         words, searched = sought(search.body, filters)
         self._session, self._search, self._filters, self._given = session, search, filters, given
         self._options = with_defaults(given, rules, words)
         self._fields = Fields.of(search, searched, self._options, rules)
-        self._size, self._has_seq_no = self._options.sample_size, True
+        self._size, self._has_seq_no = size or self._options.sample_size, True
 
     def fetch(self) -> Sample:
         """Whole documents if they are small enough, else with their text cut, else with every string cut."""
