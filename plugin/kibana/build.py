@@ -1,7 +1,7 @@
 """Prints Kibana's saved objects for an index: a data view, two panels made from clusters.vg.json, and a dashboard.
 
 python plugin/kibana/build.py > plugin/kibana/dashboard.ndjson
-python plugin/kibana/build.py --index 'logs-*' --time-field @timestamp --column message > logs.ndjson
+python plugin/kibana/build.py --index 'logs-*' --time-field @timestamp --column message --logs > logs.ndjson
 """
 
 import argparse
@@ -15,29 +15,38 @@ Json = dict[str, Any]
 SPEC = Path(__file__).with_name("clusters.vg.json")
 # The formats written here, which need Kibana 8.9. Later versions migrate them on import.
 VERSIONS = {"index-pattern": "8.0.0", "search": "8.0.0", "visualization": "8.5.0", "dashboard": "8.9.0"}
+TEMPLATE_WIDTH = 560  # pixels; a template is much longer than a topic's label
 NO_SEARCH = {"query": {"language": "kuery", "query": ""}, "filter": []}
 
 
-def saved_objects(index: str, time_field: str | None, columns: list[str], since: str) -> list[Json]:
+def saved_objects(index: str, time_field: str | None, columns: list[str], since: str, logs: bool = False) -> list[Json]:
     prefix = "qclust-" + re.sub(r"[^\w.-]", "_", index)
     timed = {"timeFieldName": time_field} if time_field else {}
     view = saved("index-pattern", prefix, {"title": index, **timed})
-    tree = panel(f"{prefix}-sample", f"Clusters in a sample of {index}", spec(index, time_field, every_match=False))
-    top = panel(f"{prefix}-all", f"Clusters in all of {index}", spec(index, time_field, every_match=True))
-    hits = table(f"{prefix}-hits", view, columns)
-    layout = [(tree, (0, 0, 32, 22)), (top, (32, 0, 16, 22)), (hits, (0, 22, 48, 18))]
-    return [view, tree, top, hits, dashboard(f"{prefix}-dashboard", f"qclust: {index}", layout, since)]
+    if logs:
+        events = {"metric": "template", "scope": "all"}
+        left = panel(f"{prefix}-common", f"Commonest events in {index}", spec(index, time_field, events))
+        right = panel(f"{prefix}-rare", f"Rarest events in {index}", spec(index, time_field, events, rarest_first=True))
+    else:
+        left = panel(f"{prefix}-sample", f"Clusters in a sample of {index}", spec(index, time_field, {}))
+        right = panel(f"{prefix}-all", f"Clusters in all of {index}", spec(index, time_field, {"scope": "all"}))
+    hits, split = table(f"{prefix}-hits", view, columns), 24 if logs else 32
+    layout = [(left, (0, 0, split, 22)), (right, (split, 0, 48 - split, 22)), (hits, (0, 22, 48, 18))]
+    return [view, left, right, hits, dashboard(f"{prefix}-dashboard", f"qclust: {index}", layout, since)]
 
 
-def spec(index: str, time_field: str | None, every_match: bool) -> Json:
+def spec(index: str, time_field: str | None, options: Json, rarest_first: bool = False) -> Json:
     vega = json.loads(SPEC.read_text("utf-8"))
     url = vega["data"][0]["url"]
     url.update({"index": index, "%timefield%": time_field})
     if not time_field:
         del url["%timefield%"]
-    if every_match:
-        url["body"]["aggs"]["topics"]["qclust"]["scope"] = "all"
-        next(signal for signal in vega["signals"] if signal["name"] == "everyMatch")["value"] = True
+    url["body"]["aggs"]["topics"]["qclust"] = options
+    signals = {signal["name"]: signal for signal in vega["signals"]}
+    signals["everyMatch"]["value"] = options.get("scope") == "all"
+    signals["rarestFirst"]["value"] = rarest_first
+    if options.get("metric") == "template":
+        signals["narrowest"]["value"] = TEMPLATE_WIDTH
     return vega
 
 
@@ -80,11 +89,12 @@ def main() -> None:
     parser.add_argument("--index", help="An index, alias or pattern. Without it, the demo's dashboard is printed.")
     parser.add_argument("--time-field", help="The date field that the time range acts on.")
     parser.add_argument("--column", action="append", default=[], help="A field for the table. May be repeated.")
+    parser.add_argument("--logs", action="store_true", help="Show the commonest and the rarest log templates.")
     given = parser.parse_args()
     if given.index:
-        objects = saved_objects(given.index, given.time_field, given.column, "now-24h")
-    elif given.time_field or given.column:
-        parser.error("--time-field and --column need --index")
+        objects = saved_objects(given.index, given.time_field, given.column, "now-24h", given.logs)
+    elif given.time_field or given.column or given.logs:
+        parser.error("--time-field, --column and --logs need --index")
     else:
         url = json.loads(SPEC.read_text("utf-8"))["data"][0]["url"]
         objects = saved_objects(url["index"], url["%timefield%"], ["name", "title"], "1900-01-01T00:00:00.000Z")

@@ -11,7 +11,7 @@ from qclust.documents import Document, leaves, paths_in, values_at
 from qclust.fields import text_at
 from qclust.logs.headers import read_header
 from qclust.logs.traces import exceptions_in
-from qclust.logs.words import LEVELS
+from qclust.logs.words import DETAIL, LEVELS
 
 # What loggers and shippers call their fields, without case, dashes and underscores. The likeliest come first.
 _NAMES = {
@@ -23,10 +23,11 @@ _NAMES = {
     "error": "error err exception excinfo @x error.type err.type exception.type error.message err.message "
     "stack stacktrace error.stacktrace err.stack exception.stacktrace",
 }
+MAX_DETAILS = 20  # of one entry, that are each read up to `max_chars`
 MAX_WRAPPINGS = 3  # as when a program's JSON is inside Docker's
-DETAIL = "\x1f"  # stands before each detail that is added to a message, such as a status or an exception
 
 _PAIR = re.compile(r'(?<!\S)([\w.@-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
+_FIRST_WORDS = re.compile(r"^(?:\W*+\w++){0,80}")
 _UNSEEN = re.compile(r"\x1b\[[\d;]*+m|[\0\r]")  # colours and control characters
 _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d]{2,}+(?![^\s\d.,:=])")
 
@@ -60,7 +61,7 @@ def read_entries(docs: Sequence[Document], named: list[str], max_chars: int) -> 
     return [_unwrapped(level, text, max_chars) for level, text in entries], fields
 
 
-@lru_cache(1_000)
+@lru_cache(100)
 def _roles(paths: tuple[str, ...]) -> Roles:
     spelled = {re.sub("[_-]", "", path.lower()): path for path in sorted(paths)}
     found = {role: [spelled[name] for name in names.split() if name in spelled] for role, names in _NAMES.items()}
@@ -108,9 +109,10 @@ def _entry(doc: Document, roles: Roles) -> Entry:
 
 def _unwrapped(level: str, text: str, max_chars: int) -> Entry:
     """The entry inside a text that may be JSON or logfmt, or have several lines."""
+    if not (text := text.rstrip()).isprintable():
+        is_json = text.startswith("{") and text.endswith("}")  # whose line breaks are only layout
+        text = DETAIL.join(map(_summary, (text.replace("\n", " ") if is_json else text).split(DETAIL)))
     for _ in range(MAX_WRAPPINGS):
-        if not text.isprintable():
-            text = DETAIL.join(map(_summary, text.split(DETAIL)))
         if not (('"' in text and "{" in text) or "msg=" in text or "message=" in text):
             break
         line, mark, details = text.partition(DETAIL)
@@ -120,7 +122,14 @@ def _unwrapped(level: str, text: str, max_chars: int) -> Entry:
             break
         inner_level, message = _entry(record, roles)
         level, text = inner_level or header.level or level, message + mark + details
-    return level, text[:max_chars]
+    if len(text) > max_chars:
+        text = DETAIL.join(_shortened(part, max_chars) for part in text.split(DETAIL, MAX_DETAILS))
+    return level, text
+
+
+def _shortened(text: str, max_chars: int) -> str:
+    """A text that is too long ends after a number of words, since the lengths of its values would move any other cut."""
+    return text if len(text) <= max_chars else f"{_FIRST_WORDS.findall(text, 0, max_chars)[0]} …"
 
 
 def _summary(text: str) -> str:
@@ -128,7 +137,7 @@ def _summary(text: str) -> str:
     if text.isprintable():
         return text
     first, _, rest = _UNSEEN.sub("", text).strip().partition("\n")
-    if read_header(first).end == len(first):  # the header has a line to itself
+    if rest and read_header(first).end == len(first):  # the header has a line to itself
         second, _, rest = rest.partition("\n")
         first = f"{first} {second.strip()}"
     return DETAIL.join([first, *(name for name in exceptions_in(rest) if name not in first)])

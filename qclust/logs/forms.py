@@ -13,10 +13,13 @@ from typing import NamedTuple
 from qclust.logs.entries import Entry
 from qclust.logs.headers import Header, read_header
 from qclust.logs.values import value_spans
+from qclust.logs.words import THROWN
 from qclust.progress import track
 
 MASK = "\0"  # stands for a value in a form. No entry holds it.
-TOKEN = re.compile(r"\0|(?:(?<!\w)-(?=\d))?[^\W_]++(?:[._$'-]++[^\W_]++)*+=?")  # of a form: a mask or a word
+TOKEN = re.compile(
+    rf"{MASK}|{THROWN}|(?:(?<!\w)-(?=\d))?[^\W_]++(?:[._$'-]++[^\W_]++)*+=?"
+)  # of a form: a mask or a word
 
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 

@@ -5,12 +5,12 @@ weighed: a few names prove a slot, while ordinary words are more likely to be th
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Set
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Set
+from math import fsum, inf
 from typing import NamedTuple
 
 from qclust.logs.forms import MASK, TOKEN, Form
-from qclust.logs.words import STATUS_KEYS, is_outcome, last_part
+from qclust.logs.words import STATUS_KEYS, cached, is_outcome, last_part
 from qclust.text import grammar
 from qclust.text.languages import ENGLISH
 
@@ -23,23 +23,27 @@ VALUE = 3.0  # a plain value, as when one user is called test7
 
 # The weight that proves a slot: anywhere, after a word that a name tends to follow, and after a key such as `pod=`.
 PROOF, PROOF_AFTER_NAMING, PROOF_AFTER_KEY = 4.0, 1.5, 1.0
-NAMING = frozenset("user username account host hostname tenant table database queue topic namespace".split())
+NAMING = {"user", "username", "account", "host", "hostname", "tenant", "table", "database", "queue", "topic"}
 
 MAX_HIDDEN = 5  # words at once
 MAX_TRIED = 12  # of a form's words, the rarest
-MAX_ROUNDS = 4  # a slot that one round finds can show the next where another is
+MAX_ROUNDS = 8  # a slot that one round finds can show the next where another is
 
 _WEIGHTS = {grammar.NAME: NAME, grammar.NOUN: NOUN, grammar.PLURAL: NOUN, grammar.GERUND: NOUN}
 _WEIGHTS |= dict.fromkeys((grammar.VERB, grammar.ADJECTIVE, grammar.NUMBER), WORDING)
-_LINKING = frozenset("is to now changed from".split())  # between a status key and its word: "state changed to idle"
+_LINKING = {"is", "to", "now", "changed", "from"}  # between a status key and its word: "state changed to idle"
 
 Words = tuple[str, ...]
+Chooser = Callable[[Words, Counter[str]], list[set[int]]]  # gives the sets of places that are worth hiding
 
 
 class Pattern(NamedTuple):
     level: str
     logger: str
     tokens: Words  # with one mask for each run of values
+
+
+Members = dict[Pattern, list[Words]]  # the patterns that a candidate covers, each with what it has in the masks' places
 
 
 class Event(NamedTuple):
@@ -53,26 +57,27 @@ def group_by_event(forms: Iterable[Form]) -> dict[Event, list[Form]]:
     for form in forms:
         patterns[Pattern(form.level, form.logger, _hide(TOKEN.findall(form.text), set())[0])].append(form)
     known: set[str] = set()
-    for _ in range(MAX_ROUNDS):
-        wider, fillers = _widen(patterns.keys(), known)
-        if not wider:
+    # Unique words go first. That is quick, and leaves few patterns even if every line has an id made of letters.
+    for choose in [_unique_words, *[_rare_words] * MAX_ROUNDS]:
+        wider, fillers = _widen(patterns.keys(), choose, known)
+        if not wider and choose is _rare_words:
             break
         known |= fillers
         before, patterns = patterns, defaultdict(list)
         for pattern, own in before.items():
             patterns[wider.get(pattern, pattern)] += own
-    events = defaultdict(list)
+    events: dict[Event, list[Form]] = defaultdict(list)
     for (level, logger, tokens), own in patterns.items():
         events[Event(level, logger, tuple(token for token in tokens if token != MASK))] += own
     return events
 
 
-def _widen(patterns: Set[Pattern], known: Set[str]) -> tuple[dict[Pattern, Pattern], set[str]]:
+def _widen(patterns: Set[Pattern], choose: Chooser, known: Set[str]) -> tuple[dict[Pattern, Pattern], set[str]]:
     """A wider pattern for each one that has a proven slot among its words, and the words that fill those slots."""
     frequency = Counter(token for pattern in patterns for token in set(pattern.tokens))
-    candidates: dict[Pattern, dict[Pattern, list[Words]]] = defaultdict(dict)
+    candidates: dict[Pattern, Members] = defaultdict(dict)
     for pattern in patterns:
-        for places in _worth_hiding(pattern.tokens, frequency):
+        for places in choose(pattern.tokens, frequency):
             tokens, fillers = _hide(pattern.tokens, places)
             candidates[Pattern(pattern.level, pattern.logger, tokens)][pattern] = fillers
     for candidate in candidates.keys() & patterns:
@@ -84,22 +89,30 @@ def _widen(patterns: Set[Pattern], known: Set[str]) -> tuple[dict[Pattern, Patte
     # The pattern that keeps the most words goes first, so that none hides more than it must.
     for candidate in sorted(shared, key=lambda each: (each.tokens.count(MASK) - len(each.tokens), each)):
         members = {each: fillers for each, fillers in candidates[candidate].items() if each not in wider}
-        slots = [set(fillers) for fillers in zip(*members.values(), strict=True)]
-        if members and _is_proven(candidate.tokens, slots, known):
-            wider |= {member: candidate for member in members if member != candidate}
-            found.update(filler[0] for fillers in slots for filler in fillers if len(filler) == 1)
+        for member, fillers in _proven(candidate.tokens, members, known).items():
+            if member != candidate:
+                wider[member] = candidate
+                found.update(filler[0] for filler in fillers if len(filler) == 1)
     return wider, found - {MASK}
 
 
-def _worth_hiding(tokens: Words, frequency: Counter[str]) -> Iterator[Set[int]]:
-    """Sets of places to hide: a run of words, for one slot, or the rarest few, for several slots at once."""
+def _unique_words(tokens: Words, frequency: Counter[str]) -> list[set[int]]:
+    unique = _unique_places(tokens, frequency)
+    return [unique] if 0 < len(unique) <= MAX_HIDDEN and unique.issubset(_free_places(tokens)) else []
+
+
+def _rare_words(tokens: Words, frequency: Counter[str]) -> list[set[int]]:
+    """Each run of words, for one slot, and the rarest few words, for several slots at once."""
     free = sorted(_free_places(tokens), key=lambda at: (frequency[tokens[at]], at))[:MAX_TRIED]
     runs = [{*range(at, at + length)} for at in free for length in range(1, MAX_HIDDEN + 1)]
     rarest = [{*free[:count]} for count in range(2, MAX_HIDDEN + 1)]
     # No other pattern can agree with this one while a word that it alone has is in sight.
-    unique = {at for at, token in enumerate(tokens) if frequency[token] == 1 and token != MASK}
-    allowed = set(free)
-    return (places for places in runs + rarest if places and unique <= places <= allowed)
+    unique, allowed = _unique_places(tokens, frequency), set(free)
+    return [places for places in runs + rarest if places and unique <= places <= allowed]
+
+
+def _unique_places(tokens: Words, frequency: Counter[str]) -> set[int]:
+    return {at for at, token in enumerate(tokens) if frequency[token] == 1 and token != MASK}
 
 
 def _free_places(tokens: Words) -> Iterator[int]:
@@ -118,33 +131,38 @@ def _hide(tokens: Iterable[str], places: Set[int]) -> tuple[Words, list[Words]]:
     for at, token in enumerate(tokens):
         if token != MASK and at not in places:
             kept.append(token)
-        elif kept and kept[-1] == MASK:
-            fillers[-1] += (token,)
-        else:
+        elif not kept or kept[-1] != MASK:
             kept.append(MASK)
             fillers.append((token,))
+        elif token != MASK or fillers[-1][-1] != MASK:
+            fillers[-1] += (token,)
     return tuple(kept), fillers
 
 
-def _is_proven(tokens: Words, slots: list[set[Words]], known: Set[str]) -> bool:
-    """Whether the fillers of each of a pattern's masks are values."""
-    words = len(tokens) - len(slots)
+def _proven(tokens: Words, members: Members, known: Set[str]) -> Members:
+    """The members of a candidate that have hidden words only where their fillers prove a slot."""
     befores = [before for before, token in zip(("", *tokens), tokens, strict=False) if token == MASK]
-    for before, fillers in zip(befores, slots, strict=True):
-        if fillers == {(MASK,)}:
-            continue
-        names = {tuple(word for word in filler if word != MASK) for filler in fillers} - {()}
-        weight = sum(min(NAME if word in known else _weight(word) for word in name) for name in names)
-        # A word that stands before a value, as in "Deleting block 7", may well say what kind of value it is.
-        if (MASK,) in fillers and any(filler[-1] != MASK for filler in fillers):
-            weight += VALUE
-        if len(fillers) < 2 or weight < _proof(before, words):
-            return False
-    return words > 0
+    for slot, before in enumerate(befores):
+        fillers = {own[slot] for own in members.values()}
+        if fillers - {(MASK,)} and _evidence(fillers, known) < _proof(before, len(tokens) - len(befores)):
+            return _proven(tokens, {each: own for each, own in members.items() if own[slot] == (MASK,)}, known)
+    return members
+
+
+def _evidence(fillers: Set[Words], known: Set[str]) -> float:
+    if len(fillers) < 2:
+        return 0
+    names = {tuple(word for word in filler if word != MASK) for filler in fillers} - {()}
+    weight = fsum(fsum(NAME if word in known else _weight(word) for word in name) / len(name) for name in names)
+    # A word that stands before a value, as in "Deleting block 7", more likely says what kind of value it is.
+    replaces_value = (MASK,) in fillers and any(filler[-1] != MASK for filler in fillers)
+    return weight + VALUE * replaces_value
 
 
 def _proof(before: str, words: int) -> float:
     """The weight that proves a slot, given the word before it and how many words its template keeps."""
+    if not words:
+        return inf
     if before.endswith("="):
         return PROOF_AFTER_KEY
     if before.lower() in NAMING:
@@ -152,14 +170,14 @@ def _proof(before: str, words: int) -> float:
     return PROOF if words > 1 else 2 * PROOF
 
 
-@lru_cache(100_000)
+@cached
 def _weight(word: str) -> float:
     """What a word adds to the proof of a slot. One that adds nothing, such as an outcome, is never hidden."""
     if is_outcome(word) or word[-1].isdigit() or word.endswith("="):
         return 0
     if word.isupper() and len(word) > 3:
         return WORDING
-    if (part := grammar.lexicon(ENGLISH).parts.get(word.lower())) is not None:
+    if (part := grammar.lexicon(ENGLISH).parts.get(word.lower())) is not None:  # type: ignore[attr-defined]
         return _WEIGHTS.get(part, 0)
     if len(word) > 6 and word.endswith(("ed", "ing")):
         return WORDING

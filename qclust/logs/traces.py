@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 
 from qclust.logs.headers import read_header
-from qclust.logs.words import EXCEPTION
+from qclust.logs.words import CLASS, EXCEPTION
 
 MAX_EXCEPTIONS = 3  # named in one template
 
-_THROWN = re.compile(r"(?m)^(?:Caused by: |Uncaught )?([\w$.]++)(?=:|\s*?$)")
+_FIRST_NAME = re.compile(r"(?m)^(?:Caused by: |Uncaught )?([\w$.]++)(?::|$)")
+_CLASS = re.compile(CLASS)
 _TRACE_START = re.compile(r"Traceback \(most|Exception in thread|goroutine \d+ \[|Stack ?trace:")
 _TRACE_MIDDLE = re.compile(r"Caused by: |During handling of the|The above exception was|created by |[]}][,;]?$")
+_CALL = re.compile(r"[^\s(]++\(.*\)$")
 
 
 def exceptions_in(trace: str) -> list[str]:
     """The exceptions that a stack trace names, each once."""
-    return list(dict.fromkeys(filter(EXCEPTION.fullmatch, _THROWN.findall(trace))))[:MAX_EXCEPTIONS]
+    names = dict.fromkeys(_FIRST_NAME.findall(trace))
+    return [name for name in names if EXCEPTION.fullmatch(name) or _CLASS.fullmatch(name)][:MAX_EXCEPTIONS]
 
 
 def entry_starts(lines: Sequence[str]) -> Iterator[int]:
@@ -32,14 +35,13 @@ def _continues(first: str, before: str, line: str, after: str) -> bool:
         return _indent(line) > _indent(first) and not read_header(line).end
     if _TRACE_MIDDLE.match(line):
         return True
-    if before[0].isspace() and before is not first and exceptions_in(line):  # Python names the exception last
-        return not after[0].isspace()
-    # Java and JavaScript name the exception above its frames, and Go writes each call above its file.
-    if _TRACE_START.match(line) or (after[0].isspace() and (exceptions_in(line) or line.endswith(")"))):
-        # A trace below a routine line was written by another part of the program.
+    if before[0].isspace() and _indent(before) > _indent(first) and not after[0].isspace():
+        return bool(exceptions_in(line))  # Python names the exception below its frames
+    # Java and JavaScript name it above them, and Go writes each call above its file.
+    if _TRACE_START.match(line) or (after[0].isspace() and (exceptions_in(line) or _CALL.match(line))):
         header = read_header(first)
-        is_routine = header.level in ("TRACE", "DEBUG", "INFO")
-        return (bool(header.end) and not is_routine and not read_header(line).logger) or before.endswith("occurred:")
+        is_routine = header.level in ("TRACE", "DEBUG", "INFO")  # so the trace is from elsewhere in the program
+        return bool(header.end and not is_routine) or bool(_TRACE_MIDDLE.match(before))
     return False
 
 

@@ -2,26 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from qclust.logs.headers import TIME
-from qclust.logs.words import CODE_KEYS, EXCEPTION, HTTP_METHODS, STATUS_KEYS, is_outcome, last_part
+from qclust.logs.words import CODE_KEYS, EXCEPTION, HTTP_METHODS, STATUS_KEYS, THROWN, cached, is_outcome, last_part
 
 Span = tuple[int, int]
 
 _UNSPACED = "\u2e80-\ud7af\uff00-\uffef"  # Chinese, Japanese and Korean, where numbers stand right beside words
 _BREAK = rf"""\s=,;:|()\[\]{{}}<>"'`{_UNSPACED}"""
 _TOKEN = re.compile(
-    rf"""(?P<quoted>(?<![\w\\])(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')(?![\w:]))"""
+    rf"""{THROWN}|(?P<quoted>(?<![\w\\])(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')(?![\w:]))"""
     rf"|(?P<value>(?=[\dA-Z]){TIME}(?![^{_BREAK}.])(?:(?<=:\d\d) \d{{4}}\b)?"  # a time,
     r"""|(?:[a-z]{2,10}+://|/(?=\w)|[A-Z]:[\\/])[^\s"'`,;|<>()\[\]{}]*[\w/]"""  # a URL or a path,
     r"|(?:[0-9a-fA-F]{0,4}+:){2,8}+[0-9a-fA-F]{1,4}+\b)"  # or an IPv6 or MAC address
     rf"|(?:[.!?]?+[^{_BREAK}.!?]++)++|[{_UNSPACED}]++"
 )
 _VALUE = re.compile(
-    r".*?(?:[\d/@]|\\\w).*|[a-f]{8,}|[A-F]{8,}"  # a number, an id, a path or an address,
-    r"|[a-z_-]++\.[a-z_-]++|[a-z][\w-]*+(?:\.[\w$-]++){2,}+"  # a host, a file or a class,
-    r"|(?i:true|false|null|nil)"
+    r"null|nil|.*?(?:[\d/@]|\\\w).*|[a-f]{8,}|[A-F]{8,}"  # a number, an id, a path or an address,
+    r"|[a-z_-]++\.[a-z_-]++|[a-z][\w-]*+(?:\.[\w$-]++){2,}+"  # or a host, a file or a class
 )
 _UNITS = r"[kKMGTP]?i?B|[kKmMgG]b|bytes?|[nuµm]?s|secs?|(?:milli)?seconds?|mins?|minutes?|hours?|days?"
 _UNIT = re.compile(_UNITS)
@@ -65,12 +63,12 @@ def _is_prose(quoted: str) -> bool:
     return any(is_outcome(word) for word in re.split(r"[\s:,]+", quoted[1:-1]) if not _is_value(word))
 
 
-@lru_cache(10_000)
+@cached
 def _is_value(token: str) -> bool:
     return bool(_VALUE.fullmatch(token)) and not EXCEPTION.fullmatch(token)
 
 
-@lru_cache(10_000)
+@cached
 def _holds_outcome(name: str) -> bool:
     if re.search(r"[/\\@]", name):  # a path or an address is a value, whatever it is called
         return False
@@ -80,21 +78,16 @@ def _holds_outcome(name: str) -> bool:
 
 
 def _statuses(tokens: list[re.Match[str]], is_value: list[bool]) -> set[int]:
-    """Which tokens look like values but tell one event from another, as exit codes and HTTP statuses do."""
-    flags = [at for at, token in enumerate(tokens) if token[0].lower() in ("true", "false")]
-    found, bare, method = set(), [], None
+    """Which tokens are numbers that tell one event from another, as exit codes and HTTP statuses do."""
+    found, unnamed = set(), []
     for at, token in enumerate(tokens):
-        if not is_value[at]:
-            method = at if method is None and token[0] in HTTP_METHODS else method
-        elif len(token[0]) <= len("false"):
+        if is_value[at] and _CODE.fullmatch(token[0]) and not COUNTED.match(token.string, token.end()):
             key = last_part(tokens[at - 1][0]) if at else ""
-            is_code = _CODE.fullmatch(token[0]) and not COUNTED.match(token.string, token.end())
-            if key in (CODE_KEYS if is_code else STATUS_KEYS if token[0].isalpha() else ()):
+            if key in CODE_KEYS:
                 found.add(at)
-            elif is_code and len(token[0]) == 3 and (not key or is_value[at - 1]):
-                bare.append(at)
-    # An access log has its status soon after the request or, in a few formats, before it.
-    if method is not None and bare and not found:
-        found.add(next((at for at in bare if at > method), bare[-1]))
-    # A lone flag is what a line is about. Several would make an event of each combination.
-    return found.union(flags) if len(flags) == 1 else found
+            elif len(token[0]) == 3 and (not key or is_value[at - 1]):
+                unnamed.append(at)
+    # An access log has its status soon after the request's method or, in a few formats, before it.
+    if unnamed and not found and (methods := [at for at, token in enumerate(tokens) if token[0] in HTTP_METHODS]):
+        return {next((at for at in unnamed if at > methods[0]), unnamed[-1])}
+    return found

@@ -109,3 +109,16 @@ def test_no_matches_and_a_failed_clustering_are_told(node, elastic, elastic_side
     assert draw(node, spec, fetch(elastic_sidecar, spec, [{"match_none": {}}]))["heading"] == "No matches"
     hurried = start_sidecar("--time-budget", 0.0001, upstream=elastic)
     assert draw(node, spec, fetch(hurried, spec, [JAGUAR]))["heading"].startswith("Not clustered: ")
+
+
+def test_a_logs_panels_show_the_commonest_and_the_rarest_events(node, elastic_sidecar, make_index):
+    lines = [f"Worker 1 of pool 2 exited with code {code}" for code in range(300)] * 2 + ["Woke"] * 5 + ["Fell", " "]
+    index = make_index([{"message": line, "date": "2020-01-01"} for line in lines])
+    objects = map(json.loads, build("--index", index, "--time-field", "date", "--logs").splitlines())
+    states = [json.loads(each["attributes"]["visState"]) for each in objects if each["type"] == "visualization"]
+    specs = [json.loads(state["params"]["spec"]) for state in states]
+    commonest, rarest = (draw(node, spec, fetch(elastic_sidecar, spec, [])) for spec in specs)
+    assert [min(seen["rows"], key=lambda row: row["y"])["label"] for seen in (commonest, rarest)] == ["Woke", "Fell"]
+    # With so many templates, `other` has no filter, and a click on it adds none.
+    assert "Other" in [row["label"] for row in rarest["rows"]]
+    assert len(rarest["filters"]) == len(rarest["rows"]) - 1

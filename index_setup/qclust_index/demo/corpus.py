@@ -11,10 +11,11 @@ from importlib import import_module
 from types import ModuleType
 
 from qclust import InputError
+from qclust_index.demo.logs import logs
 from qclust_index.engine import Engine
 from qclust_index.loading import load
 
-DOCS, CITATIONS = "demo-docs", "demo-citations"
+DOCS, CITATIONS, LOGS = "demo-docs", "demo-citations", "demo-generated-logs"
 
 PROFILE = "demo"
 FILED_PER_FOLDER = 10  # about as many as a person would file by hand
@@ -75,11 +76,13 @@ def citations() -> Corpus:
 
 
 def load_demo(engine: Engine, report: Callable[[str], None] = print) -> None:
-    """Index both corpora, unless an earlier run has."""
+    """Index both corpora and the generated log, unless an earlier run has."""
     doc_fields = {"name": KEYWORD, "library": KEYWORD, "module": KEYWORD, "title": TEXT, "text": TEXT}
     citation_fields = {"citation": {"type": "text"}, "cited_by": KEYWORD, "published": DATE}
     _load(engine, DOCS, docs, doc_fields | {"latest_citation": DATE}, report)
     _load(engine, CITATIONS, citations, citation_fields, report)
+    log_fields = {"@timestamp": DATE, "service": KEYWORD, "pod": KEYWORD, "level": KEYWORD, "message": {"type": "text"}}
+    _load(engine, LOGS, logs, log_fields, report)
 
 
 def file_demo(sidecar: Engine) -> None:

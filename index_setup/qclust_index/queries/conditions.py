@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from qclust.documents import values_at
@@ -61,6 +62,16 @@ class Field:
     def words(self, text: str) -> list[str]:
         return [word for chunk in text[:MAX_CHARS].split() for word in self._words_in(chunk)]
 
+    def shared_words(self, rows: Iterable[int]) -> list[str]:
+        """The words that all these lines have: as the analyzer gives them or, in a keyword, as they are written."""
+        texts = (self.lines[row].split() if self.text else re.findall(r"\w+", self.values[row] or "") for row in rows)
+        return sorted(set.intersection(*map(set, texts)))
+
+    def shared_pairs(self, rows: Iterable[int]) -> list[str]:
+        texts = ((self.lines[row] if self.text else self.values[row] or "").split() for row in rows)
+        return sorted(map(" ".join, set.intersection(*(set(pairwise(words)) for words in texts))))
+
+    @cached_property
     def present(self) -> Condition:
         target = self.text or self._exact
         assert target

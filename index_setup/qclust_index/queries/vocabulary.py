@@ -43,6 +43,7 @@ class Rule(NamedTuple):
     claim: Json  # the filter without its rivals. All claims together match what all filters do, in fewer clauses.
     matched: np.ndarray  # (documents,) whether the filter should match each one in the sample
     familiar: Json | None = None  # for a template that the sample shows well: its lines that would add nothing to it
+    is_loose: bool = False  # whether a template has so few words that its filter may match events not yet seen
 
 
 class Vocabulary(NamedTuple):

@@ -27,6 +27,7 @@ from qclust_plugin.settings import Settings
 
 QUERY = "linear"
 SEARCH = {"query": {"multi_match": {"query": QUERY, "fields": ["title", "text"]}}, "aggs": {"topics": {"qclust": {}}}}
+TEMPLATES = {"metric": "template", "scope": "all"}
 START_SECONDS = 300  # the first start also compiles the library
 
 console = Console(highlight=False, markup=False, soft_wrap=True)
@@ -38,7 +39,7 @@ console = Console(highlight=False, markup=False, soft_wrap=True)
 def command(upstream: str | None, load_only: bool, **values: Any) -> None:
     """Try qclust on a local OpenSearch that holds the docstrings of NumPy, SciPy and scikit-learn.
 
-    The first run downloads the engine. Ctrl-C stops everything.
+    It also holds a generated log. The first run downloads the engine. Ctrl-C stops everything.
     """
     settings = read_settings(values | {"upstream": upstream or DEFAULT_URL})
     if load_only and not upstream:
@@ -107,4 +108,5 @@ def _show(topics: dict[str, Any], url: str) -> None:
     console.print(f"\nThat was this search:\n\n  curl '{url}/{corpus.DOCS}/_search?pretty' \\")
     console.print(f"    -H 'Content-Type: application/json' \\\n    -d '{json.dumps(SEARCH)}'")
     console.print(f'\nPut "profile": "{corpus.PROFILE}" inside "qclust" to see it under a user\'s own folders.')
+    console.print(f'For log templates, search {corpus.LOGS} with {json.dumps(TEMPLATES)} as "qclust".')
     console.print(f"Explore at {url}/_qclust/\nCtrl-C stops the demo.")

@@ -45,7 +45,8 @@ class Buckets(msgspec.Struct, frozen=True, kw_only=True):
     top: list[Bucket] = []
     members: dict[str, Selection]  # of the buckets at every level and of OTHER, by key
     fields: list[str] = []
-    familiar: list[Json] = []  # for templates under `scope: all`, the lines that a further draw leaves out
+    familiar: list[Json] = []  # for templates under `scope: all`, the lines that a further draw leaves out,
+    loose: list[Json] = []  # and the filters under which an event that no draw has met may hide
 
 
 def cluster(reply: bytes, task: Task, model: Model | None = None) -> Buckets:
@@ -98,7 +99,8 @@ def _cluster(hits: list[Hit], task: Task, model: Model | None) -> Buckets:
         fits = options.metric != "template" or clauses_in(other) <= task.clauses  # the others' rules are made to fit
         members[OTHER] = Selection(0, other if fits else NO_FILTER)
         familiar = [rule.familiar for _, rule in rules if rule.familiar]
-        return Buckets(top=top, members=members, fields=tree.fields, familiar=familiar)
+        loose = [rule.filter for _, rule in rules if rule.is_loose]
+        return Buckets(top=top, members=members, fields=tree.fields, familiar=familiar, loose=loose)
     top = [bucket(each, "", each.members) for each in tree.clusters]
     members[OTHER] = select(tree.other)
     return Buckets(top=top, members=members, fields=tree.fields)

@@ -75,8 +75,8 @@ def cluster_search(session: Session, search: Search, filters: list[Json], given:
             task = Task(search.indices, size, by_routing, sample.fields, options, sample.types, clauses)
             made = _buckets(session, sample, task, learned)
         if scope_all and options.metric == "template":
-            draws = Draws(session, search, filters, given, task, partial(_buckets, session, learned=learned))
-            selector, made = draws.extend(sample, made)
+            again = partial(_buckets, session, learned=learned)
+            selector, made = Draws(session, search, filters, given, task, again, sample, made).exhausted()
         return found._replace(sample=selector, buckets=made)
     except HttpError as error:
         found.notes["error"] = error.cause()

@@ -1,16 +1,20 @@
-"""Sampling a log again and again, each time without its familiar lines, so that rare events surface."""
+"""Adding to the sample of a log, so that rare events surface.
+
+The first draws leave out the lines of the templates that are familiar by then. If that leaves room, a last one looks
+for events that hide among those: in all of them if they fit, and otherwise under the loosest filters.
+"""
 
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
 
 import msgspec
 
 from qclust_index.engine import Json, Page, decoded, encoded
 from qclust_index.errors import HttpError
-from qclust_index.queries.dsl import clauses_in, none_of
+from qclust_index.queries.dsl import any_of, clauses_in, none_of
 from qclust_plugin.clusterer import MAX_DOCS, MAX_SAMPLE_BYTES
 from qclust_plugin.search.buckets import Buckets, Task
 from qclust_plugin.search.request.queries import Search
@@ -21,56 +25,62 @@ from qclust_plugin.search.session import Session
 DRAW_SIZE = 2_500  # hits; four draws fill the largest sample
 
 
-class Draws(NamedTuple):
+@dataclass
+class Draws:
     session: Session
     search: Search
     filters: list[Json]
     given: Json  # the options
     task: Task
     cluster: Callable[[Sample, Task], Buckets]
+    sample: Sample  # all the hits so far,
+    buckets: Buckets  # and their templates
 
-    def extend(self, sample: Sample, buckets: Buckets) -> tuple[Selector, Buckets]:
-        """The hits and buckets of a sample that has grown until no line is left, it is full, or time is short."""
-        # No draw starts after half of the time, so that the last one can finish.
-        last_start = time.monotonic() + self.session.budget.left / 2
-        drawn = sample.page
+    def exhausted(self) -> tuple[Selector, Buckets]:
+        """The hits and their buckets, once no line is left to draw, the sample is full, or time is short."""
+        total = self.sample.page.total
+        last_start = time.monotonic() + self.session.budget.left / 2  # so that the last draw can finish
         with suppress(HttpError):  # if a draw fails, the buckets so far are still right
-            while len(drawn.hits) < drawn.total and _room(sample) and time.monotonic() < last_start:
-                filters = [*self.filters, self._unfamiliar(sample, buckets)]
-                given = self.given | {"sample_size": None}  # so that a draw yields to the index's result window
-                with fetched_sample(self.session, self.search, filters, given, _room(sample)) as draw:
-                    if not (drawn := draw.page).hits:
-                        break
-                    grown = _joined(sample, draw)
-                    buckets, sample = self.cluster(grown, self.task._replace(size=len(grown.page.hits))), grown
-        return self._selector(sample), buckets
+            is_left = total > len(self.sample.page.hits)
+            while is_left and time.monotonic() < last_start:
+                is_left = self._draw(none_of(self._affordable(self.buckets.familiar)), DRAW_SIZE)
+            if total > len(self.sample.page.hits) and time.monotonic() < last_start:
+                self._draw(none_of([]) if total <= MAX_DOCS else any_of(self._affordable(self.buckets.loose)), MAX_DOCS)
+        return self._selector(), self.buckets
 
-    def _unfamiliar(self, sample: Sample, buckets: Buckets) -> Json:
-        """The lines that are neither in the sample nor familiar. The commonest templates get the clauses there are."""
-        queries = [self._selector(sample).everything().filter, *buckets.familiar]
+    def _draw(self, query: Json, size: int) -> bool:
+        """Add up to `size` new matches of a query, and cluster again. Returns whether that left any out."""
+        held = len(self.sample.page.hits)
+        room = min(MAX_DOCS, held * MAX_SAMPLE_BYTES // len(self.sample.reply)) - held
+        if room <= 0:
+            return False
+        filters = [*self.filters, query, none_of([self._selector().everything().filter])]
+        given = self.given | {"sample_size": None}  # so that a draw yields to the index's result window
+        with fetched_sample(self.session, self.search, filters, given, min(size, room)) as draw:
+            if draw.page.hits:
+                grown = _joined(self.sample, draw)
+                self.buckets = self.cluster(grown, self.task._replace(size=len(grown.page.hits)))
+                self.sample = grown
+            return 0 < len(draw.page.hits) < draw.page.total
+
+    def _affordable(self, queries: list[Json]) -> list[Json]:
+        """The first of these, which are the commonest templates', as far as the clauses go."""
         spent = accumulate(map(clauses_in, queries))
-        return none_of([query for query, total in zip(queries, spent, strict=True) if total <= self.task.clauses])
+        return [query for query, total in zip(queries, spent, strict=True) if total <= self.task.clauses]
 
-    def _selector(self, sample: Sample) -> Selector:
-        return Selector([hit.identity() for hit in sample.page.hits], self.search.indices)
-
-
-def _room(sample: Sample) -> int:
-    """The size of the next draw, which keeps the sample within its limits on hits and bytes."""
-    hits = len(sample.page.hits)
-    most = min(MAX_DOCS, hits * MAX_SAMPLE_BYTES // len(sample.reply))
-    return max(0, min(DRAW_SIZE, most - hits))
+    def _selector(self) -> Selector:
+        return Selector([hit.identity() for hit in self.sample.page.hits], self.search.indices)
 
 
-class _Hits(msgspec.Struct):
+class _RawHits(msgspec.Struct):
     hits: list[msgspec.Raw]
 
 
-class _Reply(msgspec.Struct):
-    hits: _Hits
+class _RawPage(msgspec.Struct):
+    hits: _RawHits
 
 
 def _joined(sample: Sample, draw: Sample) -> Sample:
-    hits = [hit for each in (sample, draw) for hit in decoded(each.reply, _Reply).hits.hits]
-    reply = encoded(_Reply(_Hits(hits)))
+    hits = [hit for each in (sample, draw) for hit in decoded(each.reply, _RawPage).hits.hits]
+    reply = encoded(_RawPage(_RawHits(hits)))
     return sample._replace(page=decoded(reply, Page), reply=reply)

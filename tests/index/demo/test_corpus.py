@@ -38,9 +38,10 @@ def test_loading_happens_once_and_never_into_another_index(engine, index_name, m
     client, loaded = Engine.at(engine.url), []
     monkeypatch.setattr(corpus, "DOCS", index_name())
     monkeypatch.setattr(corpus, "CITATIONS", index_name())
+    monkeypatch.setattr(corpus, "LOGS", index_name())
     for _ in range(2):
         corpus.load_demo(client, loaded.append)
-    assert len(loaded) == 2
+    assert len(loaded) == 3
     assert client.json("GET", f"/{corpus.DOCS}/_count")["count"] == len(corpus.docs())
 
     monkeypatch.setattr(corpus, "DOCS", make_index([{"mine": True}]))
