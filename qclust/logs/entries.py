@@ -10,7 +10,7 @@ from typing import NamedTuple
 from qclust.documents import Document, leaves, paths_in, values_at
 from qclust.fields import text_at
 from qclust.logs.headers import read_header
-from qclust.logs.traces import exceptions_in
+from qclust.logs.traces import exceptions_in, visible
 from qclust.logs.words import DETAIL, LEVELS
 
 # What loggers and shippers call their fields, without case, dashes and underscores. The likeliest come first.
@@ -28,7 +28,6 @@ MAX_WRAPPINGS = 3  # as when a program's JSON is inside Docker's
 
 _PAIR = re.compile(r'(?<!\S)([\w.@-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
 _FIRST_WORDS = re.compile(r"^(?:\W*+\w++){0,80}")
-_UNSEEN = re.compile(r"\x1b\[[\d;]*+m|[\0\r]")  # colours and control characters
 _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d]{2,}+(?![^\s\d.,:=])")
 
 Entry = tuple[str, str]  # the level, if it is given apart, and the message with its details
@@ -128,7 +127,7 @@ def _unwrapped(level: str, text: str, max_chars: int) -> Entry:
 
 
 def _shortened(text: str, max_chars: int) -> str:
-    """A text that is too long ends after a number of words, since the lengths of its values would move any other cut."""
+    """A text that is too long ends after a number of words, since its values' lengths would move any other cut."""
     return text if len(text) <= max_chars else f"{_FIRST_WORDS.findall(text, 0, max_chars)[0]} …"
 
 
@@ -136,7 +135,7 @@ def _summary(text: str) -> str:
     """A text's first line, and the exceptions of any stack trace below it."""
     if text.isprintable():
         return text
-    first, _, rest = _UNSEEN.sub("", text).strip().partition("\n")
+    first, _, rest = visible(text).strip().partition("\n")
     if rest and read_header(first).end == len(first):  # the header has a line to itself
         second, _, rest = rest.partition("\n")
         first = f"{first} {second.strip()}"

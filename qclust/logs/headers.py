@@ -26,6 +26,7 @@ TIME = rf"(?:(?:{_WEEKDAY})?{_DATE}(?:,?[ T:]{_CLOCK})?|{_CLOCK})\b"
 
 # A time, a host and a program. With any other time than syslog's own, only a pid shows that it is a program.
 _SYSLOG = re.compile(rf"(?:<\d+>)?(?={_MONTH}|\S+ \S+ \S+\]: ){TIME} (?![A-Z]+ )[\w.-]+ ([^\s:\[]+)(?:\[\d+\])?: +")
+_NEW_SYSLOG = re.compile(r"<\d+>\d \S+ \S+ (\S+) \S+ \S+ (?:-|(?:\[[^]]*+\])++) ")  # as in RFC 5424
 _PART = re.compile(
     "|".join(
         [
@@ -53,15 +54,17 @@ _KINDS = {
 }
 _KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
 _HEADER = re.compile(
-    r"""(?: (?:w|lS)?[VDBS]*T (?:[TVDBSn]*[wN]){0,3}? [TVDBSn]*L(?!$)  # a time, few words and a level,
-          | [VDBSn]*L | V*T[Vn]+l                               # or a level with no word before it,
-          | (?:wS)?[VDBS]*T )                           # or a time alone;
-        (?: [VD]*[TBS] | n(?=S?B) )*                            # then threads, request ids and the like,
-        (?: (?:[VDn]*N|[wD]S|DB) [BS]* )?                        # and the logger""",
+    r"""(?: (?:w|lS)?[VDBS]*T (?:[TVDBSn]*[wN]){0,3}? [TVDBSn]*L(?!$)  # a time, a few words and a level,
+          | [VDBSn]*L | V*T[Vn]+l                                      # or a level with no word before it,
+          | (?:wS)?[VDBS]*T )                                          # or a time alone;
+        (?: [VD]*[TBS] | n(?=S?B) )*                                   # then threads, request ids and the like,
+        (?: (?:[VDn]*N|[wD]S|DB) [BS]* )?                              # and the logger""",
     re.X,
 )
 _LEVEL = re.compile(
-    r"^([IWEF])\d{4} |^([VDIWEF])$|^([A-Za-z]{3,}):$|[\[:]([A-Za-z]{3,}) *\]|(?:^|[\[ ])([A-Z]{3,})(?=$|[] /])"
+    r"^([IWEF])\d{4} |^([VDIWEF])$"  # a letter,
+    r"|^([A-Za-z]{3,}):$|[\[:]([A-Za-z]{3,}) *\]"  # a word that is set off, as in "info:" or "[core:warn]",
+    r"|(?:^|[\[ ])([A-Z]{3,})(?=$|[] /])"  # or a word in capitals, alone or in brackets
 )
 _WORD = re.compile(r"(?<![\w-])[^\W\d]++(?![\w-])")
 
@@ -73,7 +76,7 @@ class Header(NamedTuple):
 
 
 def read_header(line: str) -> Header:
-    if syslog := _SYSLOG.match(line, 0, MAX_CHARS):
+    if syslog := _SYSLOG.match(line, 0, MAX_CHARS) or _NEW_SYSLOG.match(line, 0, MAX_CHARS):
         return Header(syslog.end(), "", _name(syslog[1]))
     parts, kinds = [], ""
     for part in _PART.finditer(line, 0, MAX_CHARS):

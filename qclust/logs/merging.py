@@ -7,6 +7,7 @@ weighed: a few names prove a slot, while ordinary words are more likely to be th
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from math import fsum, inf
+from statistics import fmean
 from typing import NamedTuple
 
 from qclust.logs.forms import MASK, TOKEN, Form
@@ -16,7 +17,7 @@ from qclust.text.languages import ENGLISH
 
 # How much one filler of a place says that the place is a slot.
 NAME = 2.0  # a person's or a place's name, or a word that fills a slot elsewhere
-UNKNOWN = 1.0  # not in the lexicon
+UNKNOWN = 1.5  # not in the lexicon; in a message that isn't English, such a word counts as a NOUN
 NOUN = 0.5  # also a name from the program's code, such as maxSize
 WORDING = 0.125  # a verb, an adjective, or a constant in capitals
 VALUE = 3.0  # a plain value, as when one user is called test7
@@ -142,21 +143,27 @@ def _hide(tokens: Iterable[str], places: Set[int]) -> tuple[Words, list[Words]]:
 def _proven(tokens: Words, members: Members, known: Set[str]) -> Members:
     """The members of a candidate that have hidden words only where their fillers prove a slot."""
     befores = [before for before, token in zip(("", *tokens), tokens, strict=False) if token == MASK]
+    words = [token for token in tokens if token != MASK]
+    is_english = 2 * sum(_part_of_speech(word.rstrip("=")) is not None for word in words) >= len(words)
     for slot, before in enumerate(befores):
         fillers = {own[slot] for own in members.values()}
-        if fillers - {(MASK,)} and _evidence(fillers, known) < _proof(before, len(tokens) - len(befores)):
+        if fillers - {(MASK,)} and _evidence(fillers, known, is_english) < _proof(before, len(words)):
             return _proven(tokens, {each: own for each, own in members.items() if own[slot] == (MASK,)}, known)
     return members
 
 
-def _evidence(fillers: Set[Words], known: Set[str]) -> float:
+def _evidence(fillers: Set[Words], known: Set[str], is_english: bool) -> float:
+    def weight(word: str) -> float:
+        if word in known:
+            return NAME
+        return NOUN if _weight(word) == UNKNOWN and not is_english else _weight(word)
+
     if len(fillers) < 2:
         return 0
     names = {tuple(word for word in filler if word != MASK) for filler in fillers} - {()}
-    weight = fsum(fsum(NAME if word in known else _weight(word) for word in name) / len(name) for name in names)
     # A word that stands before a value, as in "Deleting block 7", more likely says what kind of value it is.
     replaces_value = (MASK,) in fillers and any(filler[-1] != MASK for filler in fillers)
-    return weight + VALUE * replaces_value
+    return fsum(fmean(map(weight, name)) for name in names) + VALUE * replaces_value
 
 
 def _proof(before: str, words: int) -> float:
@@ -177,8 +184,13 @@ def _weight(word: str) -> float:
         return 0
     if word.isupper() and len(word) > 3:
         return WORDING
-    if (part := grammar.lexicon(ENGLISH).parts.get(word.lower())) is not None:  # type: ignore[attr-defined]
+    if (part := _part_of_speech(word)) is not None:
         return _WEIGHTS.get(part, 0)
     if len(word) > 6 and word.endswith(("ed", "ing")):
         return WORDING
     return UNKNOWN if word[1:].islower() else NOUN
+
+
+def _part_of_speech(word: str) -> int | None:
+    """None for a word that the lexicon lacks, which its `tag` would guess at."""
+    return grammar.lexicon(ENGLISH).parts.get(word.lower())  # type: ignore[attr-defined]

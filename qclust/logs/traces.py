@@ -8,11 +8,17 @@ from qclust.logs.words import CLASS, EXCEPTION
 
 MAX_EXCEPTIONS = 3  # named in one template
 
+_UNSEEN = re.compile(r"\x1b\[[\d;]*+m|[\0\r]")
 _FIRST_NAME = re.compile(r"(?m)^(?:Caused by: |Uncaught )?([\w$.]++)(?::|$)")
 _CLASS = re.compile(CLASS)
 _TRACE_START = re.compile(r"Traceback \(most|Exception in thread|goroutine \d+ \[|Stack ?trace:")
 _TRACE_MIDDLE = re.compile(r"Caused by: |During handling of the|The above exception was|created by |[]}][,;]?$")
 _CALL = re.compile(r"[^\s(]++\(.*\)$")
+
+
+def visible(text: str) -> str:
+    """Without colour codes and control characters, and with plain spaces."""
+    return text if text.isprintable() else _UNSEEN.sub("", text).replace("\xa0", " ")
 
 
 def exceptions_in(trace: str) -> list[str]:
@@ -22,8 +28,8 @@ def exceptions_in(trace: str) -> list[str]:
 
 
 def entry_starts(lines: Sequence[str]) -> Iterator[int]:
-    """The places of the lines that start an entry. Every other line continues one. No line may be blank."""
-    first = 0
+    """The places of the lines that start an entry. Every other line continues one."""
+    lines, first = [visible(line) or " " for line in lines], 0
     for at, line in enumerate(lines):
         if not (at and _continues(lines[first], lines[at - 1], line, lines[min(at + 1, len(lines) - 1)])):
             yield (first := at)

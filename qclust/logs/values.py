@@ -83,7 +83,9 @@ def _statuses(tokens: list[re.Match[str]], is_value: list[bool]) -> set[int]:
     for at, token in enumerate(tokens):
         if is_value[at] and _CODE.fullmatch(token[0]) and not COUNTED.match(token.string, token.end()):
             key = last_part(tokens[at - 1][0]) if at else ""
-            if key in CODE_KEYS:
+            # Four digits are a code only after "error". Elsewhere they are more likely a PIN or a postal code.
+            is_error = any("err" in each[0].lower() for each in tokens[max(at - 2, 0) : at])
+            if key in CODE_KEYS and (len(token[0].lstrip("-")) < 4 or is_error):
                 found.add(at)
             elif len(token[0]) == 3 and (not key or is_value[at - 1]):
                 unnamed.append(at)

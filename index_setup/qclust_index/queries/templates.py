@@ -9,7 +9,6 @@ import numpy as np
 from qclust import Cluster, Tree
 from qclust.logs.templates import PART_BREAK, SLOT
 from qclust.logs.words import LEVELS, OUTCOMES
-from qclust.text.languages import ballots
 from qclust_index.engine import Json, encoded
 from qclust_index.queries.conditions import Condition, Field
 from qclust_index.queries.dsl import terms
@@ -23,6 +22,11 @@ FEW_WORDS = 3  # so few may well turn up in another event's lines
 FEW_VALUES = 3  # of a field or a slot; a query can list so many
 FAMILIAR = 20  # lines in the sample; more of a template that has so many would tell little
 
+# Those of the engine's `english` analyzer, but for "no" and "not", which a filter can't do without.
+_STOP_WORDS = frozenset(
+    "a an and are as at be but by for if in into is it of on or such that the their then there these they this to "  # noqa: SIM905
+    "was will with".split()
+)
 _LEVEL = re.compile(r"\[?[A-Za-z]{3,}+[]:]?")
 _GLUED = re.compile(rf"(?:\w|{re.escape(SLOT)})++")
 
@@ -37,6 +41,8 @@ def template_rules(tree: Tree, docs: list[Json], named: dict[str, str], types: d
     templates = [_Template(cluster, fields) for cluster in tree.clusters[:MAX_TEMPLATES]]
     owners = {row: template for template in templates for row in template.members}
     rules = {place: template.rule(owners, len(docs)) for place, template in enumerate(templates) if template.required}
+    # A template with hardly any text, such as "<*> · ERROR", may match more of the others' lines than of its own.
+    rules = {place: rule for place, rule in rules.items() if rule.matched.sum() <= 2 * len(templates[place].members)}
     # Templates that differ only in what the engine doesn't index, such as case, match the same lines. The first stays.
     return dict({rule.matched.tobytes(): (place, rule) for place, rule in reversed(rules.items())}.values())
 
@@ -152,10 +158,9 @@ class _Template:
         return [each for each in conditions if each and self.members <= each.rows]
 
 
-def _may_be_dropped(run: str) -> bool:
-    """Whether a run has only short stop words, such as "is in". An analyzer that drops those finds no such phrase."""
-    words = re.findall(r"\w+", run.lower())
-    return max(map(len, words), default=0) <= 4 and OUTCOMES.isdisjoint(words) and all(ballots(words)[0])
+def _may_be_dropped(text: str) -> bool:
+    """Whether a text has only stop words. An analyzer that drops those finds no such phrase."""
+    return _STOP_WORDS.issuperset(re.findall(r"\w+", text.lower()))
 
 
 def _query(required: list[Json], excluded: list[Json]) -> Json:

@@ -23,6 +23,7 @@ def entries(text, name="app.log", **how):
     [
         [f"{ERROR}\n{JAVA}", INFO],
         [f"{ERROR}\n{PYTHON}", INFO],
+        [f"\x1b[31m{ERROR}\x1b[0m\n{PYTHON}", INFO],
         [f"{PYTHON}\nThe above exception was the direct cause of the following exception:\n{PYTHON}", "Woke"],
         [f"panic: out of range\n{GO}", INFO],
         [ERROR, f"{ERROR}\n  at a.B.c(B.java:1)", "A bare line", '{"msg": "JSON"}'],

@@ -33,6 +33,7 @@ def filled(frame, *choices):
         (f"{STAMP} [pool-2-thread-7] WARN  com.shop.Cart - ", ["WARN", "com.shop.Cart"]),
         ("2026-03-12T10:15:02.123Z  INFO 311 --- [   main] c.s.Cart   : ", ["INFO", "c.s.Cart"]),
         (f"{STAMP} - shop.tasks - ERROR - ", ["ERROR", "shop.tasks"]),
+        ("<134>1 2026-03-12T10:15:02Z gate shop 12 - - ", ["shop"]),
         ("WARNING:root:", ["WARN", "root"]),
         (f"[{STAMP}: INFO/Worker-3] ", ["INFO"]),
         (f"{STAMP}|INFO|auth|", ["INFO", "auth"]),
@@ -93,6 +94,7 @@ def test_hosts_and_threads_split_nothing_but_levels_and_loggers_do():
         ("Lease runs to {} now", ["Thu Mar 12 10:15:02 2026", "12 Apr 2026", "2026-03-12T10:15:02Z"]),
         ('Table "{}" is locked', ["users", "order lines"]),
         ("Fetched {} once", ["https://example.org/a?b=c&d=error", "/login"]),
+        ("Verification code {} sent", ["1062", "1213"]),
         ("Moved [{}] away", ["1", "1, 2", "1, 2, 3"]),
         ("Moved [{}] away", ["1, 2, 3, 4, 5, 6, 7", "7, 6, 5, 4, 3, 2, 1"]),
         ("Wrote {} to disk", ["12 bytes", "5120 bytes (5 KB)", "3 MB"]),
@@ -102,7 +104,7 @@ def test_hosts_and_threads_split_nothing_but_levels_and_loggers_do():
         # Words, where the other lines show that they are values.
         ("Mail for {} was queued", ["alice", "bob"]),
         ("Mail for {} was queued", ["postgres", "test7"]),
-        ("Mail for {} was queued", ["nginx", "redis", "postgres", "ubuntu"]),
+        ("Mail for {} was queued", ["jsmith", "mlopez", "akumar"]),
         ("Session opened for user {}", ["root", "admin"]),
         ("Connected with database={}", ["shop", "billing"]),
         ("Unknown account {} tried again", ["admin", "mira holt", "jan van dam", "guest", "ftp user", "deploy"]),
@@ -130,6 +132,8 @@ def test_values_fill_one_slot(frame, values):
         ("Deleting {}", ["nginx", "redis", "postgres", "ubuntu"]),
         ("Upload stopped by {}", ["aws.S3Exception", "io.netty.Http2Exception", "ENOSPC", "EACCES", "OSError"]),
         ("Worker 12 exited with code {}", ["0", "1", "137", "-9"]),
+        ("Query gave error code {}", ["1062", "1213"]),
+        ("Index of orders needs a {}", ["reindex", "resync"]),
         ("Sync done, cached={}", ["true", "false"]),
         ('Dial gave "{}"', ["connection refused", "timeout"]),
         ('"{}" pod="a"', ["Adding pod", "Removing pod"]),
@@ -138,7 +142,7 @@ def test_values_fill_one_slot(frame, values):
         ("{} /a 200 12 ms", ["GET", "POST", "PUT", "DELETE"]),
         (STAMP + " | {} | 1.2ms | 10.0.0.1 | GET /a", ["200", "404"]),
         ("Upstream answered with {} after 12 ms", ["200", "503", "504", "499"]),
-        ("Zahlung 12 wurde {}", ["angenommen", "abgelehnt"]),
+        ("Zahlung 12 wurde {}", ["angenommen", "abgelehnt", "storniert", "erstattet"]),
     ],
 )
 def test_different_events_stay_apart(frame, words):

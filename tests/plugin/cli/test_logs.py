@@ -36,7 +36,7 @@ def test_a_log_file_gives_templates_unless_a_metric_is_named(tmp_path):
 
 def test_many_templates_take_a_line_each_and_the_rarest_are_shown(tmp_path):
     def drawn(count):
-        lines = [f"Worker 1 exited with code {code}\n" for code in range(count)] * 2 + ["Disk 3 is full\n"]
+        lines = [f"Query 1 gave error {code}\n" for code in range(count)] * 2 + ["Disk 3 is full\n"]
         return run(tmp_path / "app.log", "".join(lines)).splitlines()[1:]
 
     assert len(drawn(FEW_TEMPLATES)) == FEW_TEMPLATES + 1

@@ -132,6 +132,13 @@ def test_draws_yield_to_the_result_window(sidecar, make_index):
     assert [bucket["doc_count"] for bucket in result["buckets"]] == [400, 1]
 
 
+def test_no_line_is_counted_twice_where_the_engine_cannot_tell_templates_apart(sidecar, engine, make_index):
+    errors = [f"ERROR Worker exited with code {code}" for code in range(60)]
+    index = index_of(make_index, [*errors, "ERROR 12345", "Disk is full", "Disk is FULL"])
+    result = tree(sidecar, index, ALL)
+    assert (sum(counts(engine, index, result).values()), result["other"]["doc_count"]) == (62, 1)
+
+
 def test_a_message_that_is_not_indexed_is_refused(sidecar, make_index):
     index = index_of(make_index, ["Disk is full"], TEXT | {"index": False})
     assert "[message] is not indexed" in refusal(sidecar, f"/{index}/_search", {"aggs": {"events": {"qclust": ALL}}})
