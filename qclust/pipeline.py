@@ -13,6 +13,7 @@ from qclust.encoders.sources import Source, embedding_source
 from qclust.hierarchy.extraction import extract
 from qclust.hierarchy.rows import as_tree
 from qclust.labels.naming import Labeller, Shown
+from qclust.logs.stages import cluster_logs
 from qclust.namers.renaming import Namer, check_namer, renamed
 from qclust.options import Options
 from qclust.profiles.classifier import Guesses, Trust
@@ -54,7 +55,7 @@ def cluster(
     options, guesses = consult(profile, documents, filed, options)
     if options.metric == "cosine":
         return _topics(documents, options, source, guesses, namer)
-    return _records(documents, options)
+    return cluster_logs(documents, options) if options.metric == "template" else _records(documents, options)
 
 
 def warm_up() -> None:
