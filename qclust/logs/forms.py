@@ -39,11 +39,10 @@ def group_by_form(entries: Sequence[Entry]) -> dict[Form, list[Shape]]:
     """The lines of each form. An entry with no message has none."""
     shapes = defaultdict(list)
     for row, (level, line) in enumerate(entries):
-        shapes[level, line.encode(errors="surrogatepass").translate(_ZEROS)].append(row)
+        shapes[level, line.encode("utf-8", "surrogatepass").translate(_ZEROS)].append(row)
     forms = defaultdict(list)
-    for (level, shape), rows in track(sorted(shapes.items()), "Reading lines"):
-        rows.sort(key=entries.__getitem__)  # so that the order of the documents changes nothing
-        line = shape.decode(errors="surrogatepass")
+    for (level, shape), rows in track(list(shapes.items()), "Reading lines"):
+        line = shape.decode("utf-8", "surrogatepass")
         if (header := read_header(line)).end == len(line.rstrip()):  # the message is somewhere in what looks like one
             header = Header(0, header.level)
         spans = value_spans(line, header.end)

@@ -39,7 +39,8 @@ def cluster_logs(docs: Sequence[Document], options: Options) -> Tree:
 
 
 def _clusters(templates: list[Template], entries: Sequence[Entry]) -> Iterator[Cluster]:
-    terms = [_level_and_logger(*entries[template.rows[0]]) for template in templates]
+    # Loggers may differ in a digit. Reading the least line keeps the order of the documents from choosing among them.
+    terms = [_level_and_logger(*min(map(entries.__getitem__, template.rows))) for template in templates]
     labels = _labels([template.text() for template in templates], terms)
     for (_, slots, rows), label, own in zip(templates, labels, terms, strict=True):
         yield Cluster(label=label, terms=own, members=rows, likeness=[1.0] * len(rows), slots=[*map(_commonest, slots)])

@@ -117,7 +117,7 @@ class _Template:
 
     def _level(self, field: Field) -> list[str]:
         """The level as the lines write it, unless that is a letter or a number, which could be anything."""
-        words = _LEVEL.findall(field.values[self.cluster.members[0]] or "")
+        words = _LEVEL.findall(min(field.values[row] or "" for row in self.members))
         return [word for word in words if LEVELS.get(word.strip("[]:").lower()) in self.cluster.terms[:1]][:1]
 
     def _pattern(self, field: Field) -> Condition | None:

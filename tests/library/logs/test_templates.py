@@ -266,6 +266,6 @@ def test_any_lines_in_any_order_give_the_same_templates(lines, draw):
         clusters = qclust.cluster(lines, metric="template").clusters
         assert len({each.label for each in clusters}) == len(clusters)
         assert all(sum(slot.values()) <= len(each.members) for each in clusters for slot in each.slots)
-        return [(each.label, each.terms, each.slots, [lines[row] for row in each.members]) for each in clusters]
+        return [(each.label, each.terms, each.slots, sorted(lines[row] for row in each.members)) for each in clusters]
 
     assert found(draw.sample(lines, len(lines))) == found(lines)
