@@ -4,32 +4,24 @@ It runs a real sidecar on the engine at QCLUST_TEST_URL, or else on a local Open
 """
 
 import argparse
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from elasticsearch import Elasticsearch, helpers
 
-from bench.client import connect
 from bench.data import read
-from bench.sidecars import running_sidecar, wait_until_ready
-from qclust_index.demo.local_engine import local_engine
+from bench.sidecars import clients
 
 TOPICS = {"sample_size": 1_000}
-LOGS = {"sample_size": 500, "metric": "qgram", "mask_digits": True}
 TEXT, STEMMED, KEYWORD = {"type": "text"}, {"type": "text", "analyzer": "english"}, {"type": "keyword"}
 RUNS: list[tuple[str, dict[str, Any], dict[str, Any]]] = [
     ("folders/newsgroups", TEXT, TOPICS),
     ("folders/wikipedia", TEXT, TOPICS),
-    ("records/logs", TEXT, LOGS),
     ("folders/newsgroups", STEMMED, TOPICS),
     ("folders/wikipedia", STEMMED, TOPICS),
-    ("records/logs", KEYWORD, LOGS),
 ]
 
 
@@ -61,7 +53,7 @@ def measure(
     on_sample = f_measure({row: classes[row] for row in left.union(*sampled)}, sampled)
     on_all = f_measure(classes, carried)
     buckets = np.bincount([row for rows in carried for row in rows], minlength=len(classes))
-    return [on_sample, on_all, on_all / on_sample, (buckets > 0).mean(), (buckets > 1).mean()]
+    return [on_sample, on_all, on_all / on_sample, (buckets == 1).mean(), (buckets > 1).mean()]
 
 
 @contextmanager
@@ -87,20 +79,13 @@ def main() -> None:
     parser.add_argument("shared")
     parser.add_argument("--samples", type=int, default=3)
     arguments = parser.parse_args()
-    given = os.environ.get("QCLUST_TEST_URL")
-    with (
-        nullcontext(given) if given else local_engine() as url,
-        TemporaryDirectory() as logs,
-        running_sidecar(url, [], Path(logs)) as running,
-    ):
-        wait_until_ready(running)
-        engine, sidecar = connect(url), connect(running.url)
-        columns = ("F on sample", "F on all", "all / sample", "in a cluster", "in several")
+    with clients() as (engine, sidecar):
+        columns = ("F on sample", "F on all", "all / sample", "in exactly one", "in several")
         print(f"{'mean (lowest-highest)':28}", *(f"{name:>20}" for name in columns))
         for name, mapping, options in RUNS:
             rows = read(arguments.shared, name)
-            docs = [row.get("fields") or {"title": row["title"], "text": row["text"]} for row in rows]
-            classes = {number: row.get("entity") or row["path"][0] for number, row in enumerate(rows)}
+            docs = [{"title": row["title"], "text": row["text"]} for row in rows]
+            classes = {number: row["path"][0] for number, row in enumerate(rows)}
             figures = []
             for seed in range(arguments.samples):
                 with loaded(engine, docs, mapping, seed) as index:

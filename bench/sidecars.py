@@ -1,10 +1,18 @@
 """Real sidecar processes for the benches that stress them, started as the tests start them. Linux only."""
 
+import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from elasticsearch import Elasticsearch
+
+from bench.client import connect
+from qclust_index.demo.local_engine import local_engine
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
@@ -16,6 +24,7 @@ __all__ = [
     "Endpoint",
     "RunningSidecar",
     "children",
+    "clients",
     "family",
     "megabytes",
     "peak_megabytes",
@@ -26,6 +35,19 @@ __all__ = [
 
 def wait_until_ready(sidecar: RunningSidecar) -> None:
     eventually(lambda: sidecar.request("GET", "/_qclust/health").status == 200, 600)
+
+
+@contextmanager
+def clients() -> Iterator[tuple[Elasticsearch, Elasticsearch]]:
+    """One for the engine at QCLUST_TEST_URL, or else for a local one, and one for a sidecar in front of it."""
+    given = os.environ.get("QCLUST_TEST_URL")
+    with (
+        nullcontext(given) if given else local_engine() as url,
+        TemporaryDirectory() as logs,
+        running_sidecar(url, [], Path(logs)) as sidecar,
+    ):
+        wait_until_ready(sidecar)
+        yield connect(url), connect(sidecar.url)
 
 
 def family(pid: int) -> list[int]:

@@ -22,6 +22,8 @@ def as_documents(docs: Iterable[str | Document | None]) -> list[Document]:
 
 
 def _as_document(doc: object, row: int) -> Document:
+    if type(doc) is str:  # first, since a log is a million of these and the checks below are slow
+        return {"text": doc}
     if isinstance(doc, Mapping):
         return doc
     if isinstance(doc, list | tuple | np.ndarray):

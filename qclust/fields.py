@@ -33,6 +33,7 @@ _TIME_NAME = re.compile(r"(?:^|[._ @-])(?:timestamp|ts)$|^(?:created|updated|mod
 _TITLE_NAME = re.compile(r"(?:^|[._ ])(?:title|name|surname|subject|message|msg)$", re.I)
 _TIMESTAMP = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[T ]\d\d?:\d\d[\d:.,]* ?(?:[AP]M|Z|UTC|[+-][\d:]+)?", re.I)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_VECTOR = re.compile(r"\[\s*-?\d[-\d.e]*[,\s]+-?\d")  # an embedding, as a table's cell holds it
 _PLAIN_WORD = regex.compile(r"(?<!\S)\p{P}?(?:\p{Lu}{1,24}|\p{L}[\p{Ll}\p{Lo}\p{M}'’-]{1,30})\p{P}{0,2}(?!\S)")
 
 
@@ -123,6 +124,8 @@ def _may_be_prose(path: str) -> bool:
 
 def _words_per_value(texts: list[str]) -> float:
     """The mean words in a few of a field's values, or SURELY_PROSE if they are long. 0 if most hold no words."""
+    if all(map(_VECTOR.match, texts)):
+        return 0
     if "".join(texts).count(" ") >= SURELY_PROSE * len(texts) > 0:
         return SURELY_PROSE
     values = sorted(set(texts))

@@ -28,9 +28,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         Metric, Meta(description="cosine finds topics, template the events of a log, and the others similar records.")
     ] = "cosine"
     vector_field: Annotated[Name | None, Meta(description="Cluster on the embeddings stored in this field.")] = None
-    mask_digits: Annotated[
-        bool, Meta(description="Count all numbers as alike; for the record metrics.")
-    ] = False
+    mask_digits: Annotated[bool, Meta(description="Count all numbers as alike; for the record metrics.")] = False
     linkage: Annotated[Linkage, Meta(description="How the distance between two clusters is measured.")] = "average"
     clusters: Annotated[
         Annotated[int, Meta(ge=1, le=500)] | None,
@@ -50,7 +48,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     ] = None
     min_cluster_size: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)] | None,
-        Meta(description="Fewest documents in a cluster; unless given, 2, or more for topics in a long list."),
+        Meta(description="Fewest documents in a cluster; unless given, 2, 1 for templates, or more for many topics."),
     ] = None
     max_depth: Annotated[Annotated[int, Meta(ge=1, le=10)], Meta(description="Levels in the tree.")] = 3
     language: Annotated[Name | None, Meta(description="ISO 639-1 code; detected unless given.")] = None
@@ -151,6 +149,8 @@ def _allowed(schema: dict[str, Any]) -> str:
         case "integer" | "number" as kind:
             low = f"above {schema['exclusiveMinimum']}" if "exclusiveMinimum" in schema else f"from {schema['minimum']}"
             return f"a {'whole ' * (kind == 'integer')}number {low} up to {schema['maximum']}"
+        case "object":
+            return "an object"
         case "array":
             return f"a list of at most {schema['maxItems']} non-empty strings"
         case "string":

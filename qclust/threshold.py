@@ -92,6 +92,8 @@ def _link(
 ) -> tuple[Dendrogram, Points, list[str]]:
     """The dendrogram that `cluster` cuts at a threshold. Of very many records, it has those around the `focus`."""
     require_fields(docs, options.named_fields())
+    if options.metric == "template":
+        raise InputError("Metric [template] has no threshold to learn. Choose another [metric].")
     if options.metric != "cosine":
         metric = read_records(docs, options)
         return link_around(metric, focus(metric.points)), metric.points, metric.fields

@@ -193,4 +193,4 @@ def _weight(word: str) -> float:
 
 def _part_of_speech(word: str) -> int | None:
     """None for a word that the lexicon lacks, which its `tag` would guess at."""
-    return grammar.lexicon(ENGLISH).parts.get(word.lower())  # type: ignore[attr-defined]
+    return grammar.lexicon(ENGLISH).parts.get(word.lower())

@@ -48,6 +48,9 @@ _TURKISH_DERIVED_NOUN = re.compile(f"((?:[cç][ıiuü])?l[ıiuü])[kğ]{_TURKISH
 class Lexicon:
     """The base class, and the lexicon of any language that has none packaged: every word is a noun."""
 
+    def __init__(self) -> None:
+        self.parts: dict[str, int] = {}  # of the words that it lists, in lower case
+
     def tag(self, words: list[str], lowered: list[str]) -> tuple[list[int], list[str]]:
         """Each word's usual part of speech and, in some languages, the simpler noun that it is made from, or ""."""
         return [NOUN] * len(words), []

@@ -40,7 +40,6 @@ def read_corpus(docs: Sequence[Document], options: Options, source: Source, keys
             "Give embeddings as [vectors] beside their texts, or use the metric [euclidean]."
         )
     columns = prose_columns(docs, list(options.boosts()), options.max_chars)
-    columns.pop(options.vector_field or "", None)  # a vector spelled as a string can pass for prose
     texts = list(zip(*columns.values(), strict=True)) or [()] * len(docs)
     checksums = [zlib.crc32("".join(own).encode(errors="replace")) for own in texts]
     embeddings = embed(texts, source) if isinstance(source, Encoder) else source

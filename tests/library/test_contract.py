@@ -33,6 +33,7 @@ METRICS = get_args(Metric)
 
 
 def check_level(clusters, allowed, given, depth):
+    fewest = 1 if given.get("metric") == "template" else 2
     members = [row for found in clusters for row in found.members]
     assert len(members) == len(set(members))
     assert set(members) <= allowed
@@ -40,7 +41,7 @@ def check_level(clusters, allowed, given, depth):
     assert not clusters or depth <= given.get("max_depth", 3)
     for found in clusters:
         assert found.label.strip()
-        assert len(found.members) == len(found.likeness) >= given.get("min_cluster_size", 2)
+        assert len(found.members) == len(found.likeness) >= given.get("min_cluster_size", fewest)
         assert all(0 <= like <= 1 for like in found.likeness)
         assert len(found.children) != 1 or given.get("metric", "cosine") != "cosine"
         assert all(len(child.members) < len(found.members) for child in found.children)

@@ -49,6 +49,12 @@ def test_every_source_of_embeddings_gives_the_same_tree():
         assert qclust.cluster(docs, vector_field="v", clusters=3) == expected
 
 
+def test_a_column_of_embeddings_is_never_read_as_prose():
+    assert qclust.cluster(
+        [{"text": text, "v": str([-1e-05 * row] * 50)} for row, text in enumerate(JAGUAR)]
+    ).fields == ["text"]
+
+
 def test_vectors_need_no_text():
     tree = qclust.cluster([None] * 6, vectors=[[1, 0.1, 0], [1, 0, 0.1], [0, 1, 0], [0, 1, 0.1], [0, 0, 0], [1, 0, 0]])
     assert (groups(tree), tree.other) == ([{0, 1, 5}, {2, 3}], [4])

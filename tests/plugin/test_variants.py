@@ -82,9 +82,10 @@ def test_serverless_takes_a_full_profile_under_a_dotted_name(engine, start_sidec
 def test_serverless_takes_the_demo(pair, playing, index_name, monkeypatch):
     monkeypatch.setattr(corpus, "DOCS", index_name())
     monkeypatch.setattr(corpus, "CITATIONS", index_name())
+    monkeypatch.setattr(corpus, "LOGS", index_name())
     loaded = []
     corpus.load_demo(Engine.at(playing(variants.serverless).url), loaded.append)
-    assert len(loaded) == 2
+    assert len(loaded) == 3
 
 
 def test_the_profile_index_is_green_on_one_node(pair, playing, engine, news):

@@ -7,9 +7,9 @@ from typing import IO, Any, TypeVar
 import click
 
 from qclust import InputError, Options
+from qclust.display import printable
 from qclust.files import FORMATS, MAX_BYTES, MAX_ROWS, Table, read_table
 from qclust.files.reader import is_log_name
-from qclust_plugin.cli.render import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

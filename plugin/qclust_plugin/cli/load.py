@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from qclust import InputError, Options
+from qclust.display import printable
 from qclust.documents import Document
 from qclust.encoders.embedding import embed
 from qclust.encoders.loading import encoder_of
@@ -18,7 +19,6 @@ from qclust_index.engine import Engine
 from qclust_index.loading import load
 from qclust_plugin.cli.flags import chosen_options, file_flags, read_file, show_notes
 from qclust_plugin.cli.models import model_flag
-from qclust_plugin.cli.render import printable
 
 EMBEDDING = "embedding"
 

@@ -14,6 +14,7 @@ from rich.tree import Tree
 
 import qclust
 from qclust import InputError
+from qclust.display import printable
 from qclust.options import Metric
 from qclust.profiles.folders import folder_name
 from qclust_index.engine import Engine, Json
@@ -21,7 +22,7 @@ from qclust_index.errors import HttpError
 from qclust_index.filing.entries import check_name
 from qclust_plugin.cli.flags import option_flags, write_file
 from qclust_plugin.cli.models import chosen_namer, namer_flags
-from qclust_plugin.cli.render import line, printable, with_branches
+from qclust_plugin.cli.render import line, with_branches
 
 SHOWN_FAILURES = 20  # about a screenful; the rest are only counted
 

@@ -1,6 +1,5 @@
 """A tree of clusters, drawn for the terminal."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,13 +7,12 @@ from rich.text import Text
 from rich.tree import Tree as Drawing
 
 from qclust import Cluster, Tree
+from qclust.display import printable
 from qclust.logs.words import LEVELS
 
 EXAMPLES = 3  # members shown under a cluster, to give an idea of it
 MAX_DRAWN = 1_000  # top-level clusters; nobody reads more in a terminal
 FEW_TEMPLATES = 20  # so many fit on a screen with their slots' values below them
-
-_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 
 
 def draw(tree: Tree, title: str, describe: Callable[[int], str] | None = None) -> Drawing:
@@ -47,11 +45,6 @@ def heading(label: str, count: int, style: str = "bold") -> Text:
 def line(text: str, style: str = "") -> Text:
     """Users' text, cut to the screen, with no markup in it taking effect."""
     return Text(printable(text), style, no_wrap=True, overflow="ellipsis")
-
-
-def printable(text: str) -> str:
-    """On one line, and without the escapes that a terminal would obey."""
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def _add_templates(drawing: Drawing, templates: list[Cluster]) -> None:

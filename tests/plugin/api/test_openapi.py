@@ -48,7 +48,7 @@ def test_every_route_is_described():
 def test_the_description_is_valid_and_has_every_option(schema):
     schema.validate()
     schemas = description("1")["components"]["schemas"]
-    assert schemas["ClusterRequest"]["properties"].keys() == {"docs", "profile", *Options.schema()}
+    assert schemas["ClusterRequest"]["properties"].keys() == {"docs", "profile", "model", *Options.schema()}
     assert schemas["AggregationOptions"]["properties"]["sample_size"]["maximum"] == 10_000
 
 
