@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from qclust.documents import Document, as_documents, require_fields
 from qclust.encoders.loading import Model
 from qclust.encoders.sources import Source, embedding_source
-from qclust.hierarchy.extraction import extract
+from qclust.hierarchy.extraction import Group, extract
 from qclust.hierarchy.rows import as_tree
 from qclust.labels.naming import Labeller, Shown
 from qclust.logs.stages import cluster_logs
@@ -23,6 +23,7 @@ from qclust.profiles.profile import Profile, consult
 from qclust.records.grouping import link_records, read_records, record_rule, record_top_level
 from qclust.records.labels import label_records
 from qclust.text.analysis import analyse
+from qclust.topics.bursts import scan
 from qclust.topics.cut import top_level, topic_rule, with_subtopics
 from qclust.topics.features import vectorise
 from qclust.topics.linking import link
@@ -58,6 +59,25 @@ def cluster(
     return cluster_logs(documents, options) if options.metric == "template" else _records(documents, options)
 
 
+def cluster_against(
+    docs: list[Document],
+    foreground: int,
+    *,
+    profile: Profile | None = None,
+    filed: Iterable[str | None] | None = None,
+    model: Model | None = None,
+    **given: Any,
+) -> Tree:
+    """The topics of a foreground, which is the first documents, and of a background together.
+
+    A burst in the foreground is a cluster of its own however small it is, so two top-level labels may be the same.
+    """
+    options = Options.parse(given)
+    source = embedding_source(docs, options, model, None)
+    options, guesses = consult(profile, docs, filed, options)
+    return _topics(docs, options, source, guesses, None, foreground)
+
+
 def warm_up() -> None:
     """Load the word tables and the compiled loops, compiling them if need be, so that no later call waits for that."""
     names = "bass carp eel perch pike salmon trout tuna".split()  # noqa: SIM905
@@ -67,16 +87,25 @@ def warm_up() -> None:
 
 
 def _topics(
-    docs: list[Document], options: Options, source: Source, guesses: Guesses | None, namer: Namer | None
+    docs: list[Document],
+    options: Options,
+    source: Source,
+    guesses: Guesses | None,
+    namer: Namer | None,
+    foreground: int = 0,
 ) -> Tree:
     corpus = read_corpus(docs, options, source, guesses.keys() if guesses else None)
     copies = corpus.points.copies
     examples = Examples(guesses.take(corpus.points.first_rows()), copies, options) if guesses else None
     text = analyse(corpus.texts, options)
     features = vectorise(text, options, corpus.embeddings, examples.prior if examples else None)
-    linked = link(features, options)
+    linked = link(features, options, whole=foreground > 0)
     if examples and examples.trust is Trust.DECIDES:  # only what fits no folder is left to cluster
         linked = linked._replace(root=linked.root.select(examples.unplaced(linked.root.points)))
+    bursts: list[np.ndarray] = []
+    if foreground:
+        bursts, rest = scan(linked.root, corpus.points.first_rows() < foreground)
+        linked = linked._replace(root=rest)
     rule = fit_rule(topic_rule(options), examples, linked.root) if examples else topic_rule(options)
     groups = with_subtopics(top_level(linked, features, copies, options), linked, features, copies, rule, options)
     if examples:
@@ -86,7 +115,10 @@ def _topics(
         text = analyse(label_texts(docs, corpus.points, options.label_field, options.max_chars), options)
         wording = vectorise(text, Options(), None, None)
     labeller = Labeller(text, wording, copies, rule, options, _shown(options, source))
-    groups = by_typicality(labeller.label(groups), features)
+    groups = labeller.label(groups, beside=bursts)
+    if bursts:
+        groups += Labeller(text, wording, copies, rule, options, Shown.ALL).label(list(map(Group, bursts)))
+    groups = by_typicality(groups, features)
     if namer:
         groups = renamed(groups, namer, corpus.texts, labeller.relabel, options)
     return as_tree(groups, corpus.points, corpus.fields)

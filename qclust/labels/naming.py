@@ -60,8 +60,11 @@ class Labeller:
         self.text, self.features, self.copies, self.rule, self.options = text, features, copies, rule, options
         self.source, self.language, self.shown = prepare(text, features, copies), text.language, shown
 
-    def label(self, groups: Sequence[Group]) -> list[Group]:
-        root = count_terms(Group(np.arange(len(self.copies)), groups), self.features.sparse)
+    def label(self, groups: Sequence[Group], beside: Sequence[np.ndarray] = ()) -> list[Group]:
+        """`beside` has the points of clusters that are labelled apart, which these must not adopt."""
+        points = np.arange(len(self.copies))
+        points = np.delete(points, np.concatenate(beside)) if beside else points
+        root = count_terms(Group(points, groups), self.features.sparse)
         return self._level(groups, root, "", [], 0)
 
     def relabel(self, group: Group, label: str) -> Group:

@@ -132,6 +132,10 @@ class Profile:
         votes = np.select([is_filed, np.array(homes, bool)], [FILED_VOTES, 1], for_none)
         return Guesses(homes, is_filed, votes.astype(np.float32), prior, self._trust)
 
+    def documents(self) -> tuple[list[Texts], list[str | None]]:
+        """The texts that it learns from, and their folders."""
+        return self._saved.docs, self._saved.folders
+
     def to_bytes(self) -> bytes:
         return msgspec.json.encode(self._saved)
 

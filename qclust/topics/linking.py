@@ -33,9 +33,10 @@ class Linked(NamedTuple):
     cosines: np.ndarray  # within the sample, after blending
 
 
-def link(features: Features, options: Options) -> Linked:
+def link(features: Features, options: Options, whole: bool = False) -> Linked:
+    """With `whole`, as many points are linked as can be afforded."""
     total = len(features.dense)
-    count = min(total, _sample_size(total, options))
+    count = min(total, 2 * MOST_LINKED if whole else _sample_size(total, options))
 
     plain = features.cosines(slice(0, count), count)
     points, weights = _blends(plain, 0, plain, NEIGHBOURS, OWN_WEIGHT)

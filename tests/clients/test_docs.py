@@ -9,6 +9,7 @@ A fenced block is run if it is one of these, unless the line above it is `<!-- n
 They may use the demo's indices, and `docs` or `news`, which hold jaguars with the ids "0" to "59".
 """
 
+import os
 import re
 import shlex
 import subprocess
@@ -25,7 +26,7 @@ ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"(?ms)^(<!-- not run -->\n+)?( *)```(\w*)\n(.*?)^ *```")
 REQUEST = re.compile(r"(?m)^(GET|HEAD|POST|PUT|DELETE) +(/\S*)$")
 SIDECAR = re.compile(r"(?:http://)?(?:localhost|127\.0\.0\.1):9201")
-INDEX = re.compile(r"""(/|index(?:Name)?"?[:=] ?")(docs|news|demo-docs|demo-citations)(?=[/"'?\s])""")
+INDEX = re.compile(r"""(/|index(?:Name)?"?[:=] ?")(docs|news|demo-(?:docs|citations|generated-logs))(?=[/"'?\s])""")
 
 
 def examples(page):
@@ -49,10 +50,11 @@ PAGES = {path.name: list(examples(path.read_text("utf-8"))) for path in [ROOT / 
 
 @pytest.fixture(scope="module")
 def demo_indices(engine, index_name):
-    names = {corpus.DOCS: index_name(), corpus.CITATIONS: index_name()}
+    names = {corpus.DOCS: index_name(), corpus.CITATIONS: index_name(), corpus.LOGS: index_name()}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(corpus, "DOCS", names[corpus.DOCS])
         patch.setattr(corpus, "CITATIONS", names[corpus.CITATIONS])
+        patch.setattr(corpus, "LOGS", names[corpus.LOGS])
         corpus.load_demo(Engine.at(engine.url))
     return names
 
@@ -93,7 +95,7 @@ def test_a_pages_requests_work(page, request, elastic_sidecar, demo_indices, mak
 
 def test_each_kind_of_example_is_found():
     assert {kind for kind, _ in PAGES["recipes.md"]} == {"console", "curl", "python", "js"}
-    assert len(PAGES["aggregation.md"]) >= 3
+    assert len(PAGES["aggregation.md"] + PAGES["facets.md"]) >= 5
 
 
 def test_an_empty_tree_fails_the_check(elastic_sidecar, jungle):
@@ -101,3 +103,20 @@ def test_an_empty_tree_fails_the_check(elastic_sidecar, jungle):
     response = elastic_sidecar.request("POST", f"/{jungle}/_search", body)
     with pytest.raises(AssertionError):
         check(response.status, response.body)
+
+
+def test_the_recipe_for_a_weekly_chart_gives_every_ticket_its_topic(sidecar, engine, index_name, tmp_path):
+    page, index = (ROOT / "docs/facets.md").read_text("utf-8"), index_name()
+    recipe, search = (text for *_, text in BLOCK.findall(page) if "desk" in text)
+    rows = [f'"{doc["text"]}",2025-01-{6 + doc["n"] // 3 % 14:02}' for doc in jaguars(84)]
+    (tmp_path / "tickets.csv").write_text("\n".join(["text,opened", *rows]))
+    (tmp_path / "plugin").symlink_to(ROOT / "plugin")
+    environment = os.environ | {"QCLUST_URL": sidecar.url, "QCLUST_UPSTREAM": engine.url}
+    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{environment['PATH']}"
+    script = re.sub(r"tickets(?!\.csv)", index, recipe) + "qclust profile delete desk"
+    subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, check=True)
+    assert "qclust.desk" in (tmp_path / "desk.ndjson").read_text()
+    reply = engine.request("POST", f"/{index}/_search", search.partition("\n")[2].encode()).json()
+    weeks = [week["topics"]["buckets"] for week in reply["aggregations"]["weeks"]["buckets"]]
+    assert weeks[0] == weeks[1]
+    assert [topic["doc_count"] for topic in weeks[0]] == [14, 14, 14]

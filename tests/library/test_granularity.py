@@ -7,8 +7,10 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import qclust
+from qclust.pipeline import cluster_against
 from qclust_index.demo import corpus
 from support.jaguars import GROUPS, JAGUAR
+from support.searching import jaguars
 
 THEMES = {
     "kitchen": ["kettle", "toaster", "blender", "freezer"],
@@ -70,3 +72,12 @@ def test_a_large_cluster_is_divided_into_its_subtopics():
         theme: set(things) for theme, things in THEMES.items()
     }
     assert adjusted_rand_score(list(map(str, truth)), tree.labels) > 0.95
+
+
+def test_a_burst_is_a_cluster_of_its_own_even_inside_a_larger_topic():
+    docs = [{"text": doc["text"]} for doc in jaguars(600)]
+    burst = [{"text": f"{doc['text']} Airbag recall notice"} for doc in jaguars(8, ("car",), seed=1)]
+    assert set(range(8)) not in [set(found.members) for found in qclust.cluster(burst + docs, query="jaguar").clusters]
+    tree = cluster_against(burst + docs, 108, query="jaguar")
+    assert [found.label for found in tree.clusters if set(found.members) == set(range(8))] == ["Airbag"]
+    assert sorted(row for found in tree.clusters for row in found.members) == list(range(608))

@@ -43,7 +43,7 @@ def weighted(weights: Iterable[tuple[Json, int]], threshold: int) -> Json:
 def clauses_in(query: Any) -> int:
     """OpenSearch may run `terms` or `regexp` on a keyword's index or on its doc values, and counts both ways."""
     text = encoded(query)
-    single = re.findall(rb'"(?:match|match_phrase|term|wildcard|exists)":', text)
+    single = re.findall(rb'"(?:match|match_phrase|term|wildcard|exists|ids)":', text)
     return len(single) + 2 * len(re.findall(rb'"(?:terms|regexp)":', text))
 
 

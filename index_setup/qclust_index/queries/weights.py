@@ -16,6 +16,7 @@ from scipy.sparse import csc_array
 PRIOR = 4  # documents' worth of smoothing in a feature's precision, so that a rare one isn't trusted fully
 SHARPNESS = 1.5  # the power of a feature's lift in its gain: above 1, precision counts for more than recall
 MIN_LIFT = 0.05  # below it, a feature isn't worth a clause
+SMALL = 0.02  # of the sample; a smaller cluster gets as many clauses as one of this size
 MAX_FEATURES = 80  # of one model
 RECALL_WEIGHTS = np.geomspace(5, 1, 14)  # F's β², tried in turn. It starts high, as recall is lower outside the sample.
 MAX_OVERLAP = 0.1  # the share of the sample that may be in several clusters
@@ -42,7 +43,8 @@ def fit(holds: csc_array, costs: np.ndarray, clusters: list[np.ndarray], budget:
     inside = np.zeros((len(clusters), holds.shape[0]), bool)
     for place, members in enumerate(clusters):
         inside[place, members] = True
-    needs = inside.sum(axis=1) ** 0.75  # a large cluster has more matches to find, and a wider vocabulary
+    # A large cluster has more matches to find, and a wider vocabulary. But even a tiny one needs several words.
+    needs = inside.sum(axis=1).clip(SMALL * inside.shape[1]) ** 0.75
     shares = 2 + (budget - 2 * len(clusters)) * needs / needs.sum()
     frequency = holds.sum(axis=0)
     chosen = [_choose(row @ holds, frequency, costs, row, share) for row, share in zip(inside, shares, strict=True)]

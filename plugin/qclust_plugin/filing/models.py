@@ -40,6 +40,7 @@ class Learned(NamedTuple):
     key: Key
     version: Version
     model: bytes
+    kept: bool
 
 
 class Models:
@@ -105,7 +106,7 @@ def _learn(key: Key, stored: list[msgspec.Raw]) -> Learned:
     )
     places = zip(export.addresses or (), export.folders, strict=True)
     model = Model(profile, {address.identity(): folder for address, folder in places if folder})
-    learned = Learned(key, version, pickle.dumps(model))
+    learned = Learned(key, version, pickle.dumps(model), export.kept)
     _opened.put(key, (version, model), len(learned.model))
     return learned
 

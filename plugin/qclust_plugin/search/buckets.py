@@ -1,33 +1,21 @@
 """From a sample to buckets, each with the filter that selects its members. `cluster` runs in a clustering process."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import msgspec
 
 import qclust
-from qclust_index.engine import Hit, Json, Page, decoded
+from qclust.tree import SEPARATOR
+from qclust_index.engine import Hit, Json, Page, decoded, encoded
 from qclust_index.queries.dsl import clauses_in, none_of
 from qclust_plugin.filing.models import Model
-from qclust_plugin.search.options import AggregationOptions
 from qclust_plugin.search.sampling.documents import documents, readable
-from qclust_plugin.search.sampling.fields import Fields
 from qclust_plugin.search.selection import NO_FILTER, Selection, Selector
+from qclust_plugin.search.significance import Tally
+from qclust_plugin.search.task import Task
 
-SEPARATOR = " > "  # between the labels in a key
 OTHER = ""  # stands for `other` among the keys, since no label is empty
 EXAMPLES = 3  # of each bucket's members
-
-
-class Task(NamedTuple):
-    """All that a tree depends on, beside the hits and a profile."""
-
-    indices: str
-    size: int  # how many of the hits to cluster
-    by_routing: bool  # whether filters must name routings
-    fields: Fields
-    options: AggregationOptions
-    types: dict[str, Json]  # for `scope: all`: the fields' capabilities,
-    clauses: int  # and how many clauses the buckets' queries may take
 
 
 class Bucket(msgspec.Struct, frozen=True, kw_only=True):
@@ -47,6 +35,8 @@ class Buckets(msgspec.Struct, frozen=True, kw_only=True):
     fields: list[str] = []
     familiar: list[Json] = []  # for templates under `scope: all`, the lines that a further draw leaves out,
     loose: list[Json] = []  # and the filters under which an event that no draw has met may hide
+    sampled: tuple[Tally, dict[str, Tally]] = (Tally(0, 0), {})  # with a background: in all, and in each bucket
+    approximate: bool = False  # whether a kept profile's folders are counted by anything but what it would file
 
 
 def cluster(reply: bytes, task: Task, model: Model | None = None) -> Buckets:
@@ -66,44 +56,67 @@ def _cluster(hits: list[Hit], task: Task, model: Model | None) -> Buckets:
     for name in options.named_fields():
         docs[0].setdefault(name, None)  # it is mapped, so the library must not take it for a typo if these hits lack it
     filed = [model.filed.get(hit.identity()) for hit in hits] if model else None
-    tree = qclust.cluster(docs, profile=model.profile if model else None, filed=filed, **options.for_library())
-    select = Selector([hit.identity() for hit in hits], task.indices, task.by_routing).select
+    given = options.for_library()
+    given |= {"profile": model.profile if model else None, "filed": filed}
+    if task.foreground and options.metric == "cosine":
+        from qclust.pipeline import cluster_against  # a worker imports this module, but must not load that one
+
+        tree = cluster_against(docs, task.foreground, **given)
+    else:
+        tree = qclust.cluster(docs, **given)
+    selector = Selector([hit.identity() for hit in hits], task.indices, task.by_routing)
     members: dict[str, Selection] = {}
 
-    def bucket(cluster: qclust.Cluster, above: str, rows: list[int], query: Json | None = None) -> Bucket:
+    def bucket(cluster: qclust.Cluster, above: str, selection: Selection) -> Bucket:
         key, copy = above + cluster.label, 1
         while key in members:  # a label may itself hold the separator
             copy += 1
             key = f"{above}{cluster.label} ({copy})"
-        members[key] = Selection(len(rows), query) if query else select(rows)
+        members[key] = selection
         return Bucket(
             key=key,
             label=cluster.label,
             label_coverage=cluster.label_coverage,
             terms=cluster.terms,
-            examples=[_address(hits[row]) for row in rows[:EXAMPLES]],
+            examples=[_address(hits[row]) for row in selection.rows[:EXAMPLES]],
             folder=cluster.folder,
             slots=cluster.slots if options.metric == "template" else None,
-            children=[bucket(child, key + SEPARATOR, child.members) for child in cluster.children],
+            children=[bucket(child, key + SEPARATOR, selector.select(child.members)) for child in cluster.children],
         )
 
-    if options.scope == "all":
-        from qclust_index.queries.rules import rules_for  # a worker imports this module, but must not load that one
+    if options.scope == "sample":
+        top = [bucket(each, "", selector.select(each.members)) for each in tree.clusters]
+        return Buckets(top=top, members=members | {OTHER: selector.select(tree.other)}, fields=tree.fields)
 
-        rules = sorted(rules_for(tree, docs, task.fields.by_path(), task.types, options, task.clauses).items())
-        ruled = [(tree.clusters[place], rule) for place, rule in rules]
-        top = [
-            bucket(each, "", [row for row in each.members if rule.matched[row]], rule.filter) for each, rule in ruled
-        ]
-        other = none_of([rule.claim for _, rule in rules])
-        fits = options.metric != "template" or clauses_in(other) <= task.clauses  # the others' rules are made to fit
-        members[OTHER] = Selection(0, other if fits else NO_FILTER)
-        familiar = [rule.familiar for _, rule in rules if rule.familiar]
-        loose = [rule.filter for _, rule in rules if rule.is_loose]
-        return Buckets(top=top, members=members, fields=tree.fields, familiar=familiar, loose=loose)
-    top = [bucket(each, "", each.members) for each in tree.clusters]
-    members[OTHER] = select(tree.other)
-    return Buckets(top=top, members=members, fields=tree.fields)
+    from qclust_plugin.search import carrying  # a worker imports this module, but must not load that one
+
+    if model and model.profile.kept and options.metric == "cosine":
+        carried, is_exact = carrying.carried_folders(tree, docs, task, selector, model.profile)
+    else:
+        carried, is_exact = carrying.carried(tree, docs, task, selector), True
+    top, searched = [], range(task.foreground or len(hits))
+    for each in carried:
+        matched = set(each.rows).intersection(searched)
+        rows = [row for row in each.cluster.members if row in matched]
+        top.append(bucket(each.cluster, "", Selection(len(rows), each.filter, rows)))
+    other = none_of(list({encoded(each.claim): each.claim for each in carried}.values()))
+    # The queries of topics are made to fit the engine's limit together, but templates and ids may be any number.
+    fits = options.metric == "cosine" or clauses_in(other) <= task.clauses
+
+    def tally(rows: Sequence[int]) -> Tally:
+        own = sum(row < task.foreground for row in rows)
+        return Tally(own, len(rows) - own) if task.foreground else Tally(0, 0)
+
+    tallies = {made.key: tally(each.rows) for made, each in zip(top, carried, strict=True)}
+    return Buckets(
+        top=top,
+        members=members | {OTHER: Selection(0, other if fits else NO_FILTER)},
+        fields=tree.fields,
+        familiar=[each.familiar for each in carried if each.familiar],
+        loose=[each.filter for each in carried if each.is_loose],
+        sampled=(tally(range(len(hits))), tallies),
+        approximate=not is_exact,
+    )
 
 
 def _address(hit: Hit) -> Json:

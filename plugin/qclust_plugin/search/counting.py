@@ -1,5 +1,6 @@
 """Having the engine count and sub-aggregate the buckets."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -9,8 +10,10 @@ from qclust_index.errors import HttpError
 from qclust_index.queries.dsl import all_of
 from qclust_plugin.http.raw_json import opened
 from qclust_plugin.search.buckets import OTHER
+from qclust_plugin.search.request.aggregations import Terms
 from qclust_plugin.search.request.queries import Search
-from qclust_plugin.search.sampling.matches import aggregating
+from qclust_plugin.search.request.virtual import FIELD
+from qclust_plugin.search.sampling.matches import aggregating, with_query
 from qclust_plugin.search.selection import Selection
 from qclust_plugin.search.session import Session
 
@@ -57,3 +60,18 @@ def count(
         bucket["doc_count"] = msgspec.json.decode(bucket["doc_count"])
     # OpenSearch reports `terminated_early` when it merely stops counting hits. The aggregations are still complete.
     return Counts(by_key, total, {key: note for key, note in page.shortfalls().items() if key != "terminated_early"})
+
+
+def included(session: Session, search: Search, terms: Terms, keys: Sequence[str]) -> list[str]:
+    """The keys that pass `include` and `exclude`.
+
+    The engine has its own kind of regular expression, so it is asked. Each key is given to it as the `missing` value
+    of a field that no document has.
+    """
+    tests = {name: test for name in ("include", "exclude") if (test := getattr(terms, name)) is not None}
+    if not (tests and keys):
+        return list(keys)
+    aggs = {str(row): {"terms": {"field": FIELD, "missing": key, **tests}} for row, key in enumerate(keys)}
+    probe = with_query(search, {"match_all": {}})
+    page = decoded(session.search(probe._replace(body=probe.body | {"terminate_after": 1, "aggs": aggs})), Page)
+    return [key for row, key in enumerate(keys) if page.aggregation(str(row)).get("buckets")]

@@ -10,17 +10,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
 
-import msgspec
-
-from qclust_index.engine import Json, Page, decoded, encoded
+from qclust_index.engine import Json
 from qclust_index.errors import HttpError
 from qclust_index.queries.dsl import any_of, clauses_in, none_of
 from qclust_plugin.clusterer import MAX_DOCS, MAX_SAMPLE_BYTES
-from qclust_plugin.search.buckets import Buckets, Task
+from qclust_plugin.search.buckets import Buckets
 from qclust_plugin.search.request.queries import Search
-from qclust_plugin.search.sampling.sample import Sample, fetched_sample
+from qclust_plugin.search.sampling.sample import Sample, Wanted, fetched_sample
 from qclust_plugin.search.selection import Selector
 from qclust_plugin.search.session import Session
+from qclust_plugin.search.task import Task
 
 DRAW_SIZE = 2_500  # hits; four draws fill the largest sample
 
@@ -30,7 +29,7 @@ class Draws:
     session: Session
     search: Search
     filters: list[Json]
-    given: Json  # the options
+    wanted: Wanted
     task: Task
     cluster: Callable[[Sample, Task], Buckets]
     sample: Sample  # all the hits so far,
@@ -55,10 +54,11 @@ class Draws:
         if room <= 0:
             return False
         filters = [*self.filters, query, none_of([self._selector().everything().filter])]
-        given = self.given | {"sample_size": None}  # so that a draw yields to the index's result window
-        with fetched_sample(self.session, self.search, filters, given, min(size, room)) as draw:
+        given = self.wanted.given | {"sample_size": None}  # so that a draw yields to the index's result window
+        wanted = self.wanted._replace(given=given, size=min(size, room))
+        with fetched_sample(self.session, self.search, filters, wanted) as draw:
             if draw.page.hits:
-                grown = _joined(self.sample, draw)
+                grown = self.sample.joined(draw)
                 self.buckets = self.cluster(grown, self.task._replace(size=len(grown.page.hits)))
                 self.sample = grown
             return 0 < len(draw.page.hits) < draw.page.total
@@ -70,17 +70,3 @@ class Draws:
 
     def _selector(self) -> Selector:
         return Selector([hit.identity() for hit in self.sample.page.hits], self.search.indices)
-
-
-class _RawHits(msgspec.Struct):
-    hits: list[msgspec.Raw]
-
-
-class _RawPage(msgspec.Struct):
-    hits: _RawHits
-
-
-def _joined(sample: Sample, draw: Sample) -> Sample:
-    hits = [hit for each in (sample, draw) for hit in decoded(each.reply, _RawPage).hits.hits]
-    reply = encoded(_RawPage(_RawHits(hits)))
-    return sample._replace(page=decoded(reply, Page), reply=reply)

@@ -26,12 +26,19 @@ class AggregationOptions(Options, frozen=True, kw_only=True):
         Literal["sample", "all"], Meta(description="all carries the top-level clusters to every match, as queries.")
     ] = "sample"
     profile: Annotated[Name | None, Meta(description="One of your profiles, whose folders the tree follows.")] = None
+    background_filter: Annotated[
+        Json | None, Meta(description="A query for the documents to compare with. The most unusual buckets come first.")
+    ] = None
     model: Annotated[bool | None, Meta(description="Whether to use the sidecar's sentence encoder, if any.")] = None
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
         options = super().parse({**given, "model": None})
         options = replace(options, model=encoder.chosen(given.get("model"), options) is not None)
+        if options.background_filter is not None:
+            if given.get("scope") == "sample":
+                raise InputError("Option [background_filter] counts every match. Remove [scope], or make it [all].")
+            options = replace(options, scope="all")
         if options.scope == "all" and options.metric in ("euclidean", "hamming"):
             raise InputError(
                 f"Scope [all] finds a cluster's matches by their words, and metric [{options.metric}] compares rows "
@@ -51,7 +58,9 @@ def load_config(path: str | None) -> IndexConfig:
     try:
         by_pattern = msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=dict[str, IndexRules])
         for rules in by_pattern.values():
-            if AggregationOptions.parse(rules.defaults).profile:
+            if (defaults := AggregationOptions.parse(rules.defaults)).background_filter is not None:
+                raise InputError("Option [background_filter] can't be a default, since it belongs to one search.")
+            if defaults.profile:
                 raise InputError("Option [profile] can't be a default, since each user has their own.")
     except (OSError, ValueError) as error:
         shape = '{"INDEX": {"defaults": {...}, "allowed_fields": [...]}}'
@@ -59,9 +68,14 @@ def load_config(path: str | None) -> IndexConfig:
     return IndexConfig(by_pattern)
 
 
-def with_defaults(given: Json, rules: list[IndexRules], query: str) -> AggregationOptions:
-    """The options of a request. Where it gives none, the indices' defaults hold, and `query` is the search's words."""
+def with_defaults(given: Json, rules: list[IndexRules], query: str, usual: Json) -> AggregationOptions:
+    """The options of a request. Where it gives none, the indices' defaults hold, and else the `usual` ones.
+
+    `query` is the search's words.
+    """
     merged: Json = {"query": query[:10_000]}
-    for options in [*(each.defaults for each in reversed(rules)), given]:
+    for options in [usual, *(each.defaults for each in reversed(rules)), given]:
         merged |= {name: value for name, value in options.items() if value is not None}
+    if given.get("background_filter") is not None:
+        merged["scope"] = given.get("scope")  # which an index's default can't overrule
     return AggregationOptions.parse(merged)

@@ -10,7 +10,7 @@ from qclust_plugin.search.request.aggregations import Terms
 from qclust_plugin.search.selection import NO_FILTER
 
 _NO_FILTER = (
-    "There is no filter, since one that excludes so many templates would pass the engine's limit on clauses. "
+    "There is no filter, since one that excludes so many clusters would pass the engine's limit on clauses. "
     "Narrow the search, or see these matches with a top_hits sub-aggregation."
 )
 
@@ -46,22 +46,17 @@ def as_tree(clustering: Clustering, counts: Counts, meta: Json | None) -> Json:
     }
 
 
-def terms_buckets(terms: Terms, counts: Counts) -> list[Json]:
+def terms_buckets(terms: Terms, by_key: dict[str, Json]) -> list[Json]:
     """The buckets that `terms` asks for, in its order."""
-    buckets = [{"key": key, **each} for key, each in counts.by_key.items() if key != OTHER]
+    buckets = [{"key": key, **each} for key, each in by_key.items()]
     buckets = [bucket for bucket in buckets if bucket["doc_count"] >= terms.min_doc_count]
     for by, descending in reversed(terms.ordering()):
         buckets.sort(key=itemgetter("key" if by == "_key" else "doc_count"), reverse=descending)
     return buckets[: terms.size]
 
 
-def as_terms(buckets: list[Json], outside: int, notes: Json, meta: Json | None) -> Json:
-    """A standard `terms` result. Notes go in `meta`, since typed clients take any unknown key for a sub-aggregation."""
+def as_standard(result: Json, notes: Json, meta: Json | None) -> Json:
+    """A result with notes in its `meta`, since typed clients take any unknown key for a sub-aggregation."""
     if notes:
         meta = {**(meta or {}), "qclust": notes}
-    return {
-        **({} if meta is None else {"meta": meta}),
-        "doc_count_error_upper_bound": 0,
-        "sum_other_doc_count": outside,
-        "buckets": buckets,
-    }
+    return result if meta is None else {"meta": meta, **result}

@@ -16,7 +16,7 @@ class Selection(msgspec.Struct, frozen=True):
 
     doc_count: int
     filter: Json
-    rows: list[int] = []  # in the sample, unless the filter reaches past it
+    rows: list[int] = []  # of its members in the sample, the most typical first
 
 
 class Selector(msgspec.Struct, frozen=True):

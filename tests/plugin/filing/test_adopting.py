@@ -97,3 +97,39 @@ def test_the_command_asks_a_language_model_for_the_names(profile, sidecar, make_
     assert "Filed 90 of 90 documents in 2 new folders." in output
     assert ("45 Name 1" in output, "45 Name 2" in output) == (True, True)
     assert "The jaguar and its" in chat.seen[0].body["messages"][-1]["content"]
+
+
+def counted(sidecar, index, profile, **body):
+    found = tree(sidecar, index, {"profile": profile.name, "scope": "all", "sample_size": 50, **OPTIONS}, **body)
+    return found, {each.get("folder"): each for each in found["buckets"]}
+
+
+def test_every_match_is_counted_by_the_profiles_words_and_once_it_is_applied_exactly(profile, sidecar, make_index):
+    index = make_index(DOCS, MAPPINGS)
+    profile.post("adopt", index=index, **OPTIONS)
+    add(sidecar, index, jaguars(30, ("team",)), "team")
+    found, folders = counted(sidecar, index, profile)
+    assert (found["approximate"], [each["doc_count"] for each in found["buckets"]]) == (True, [45, 45, 30])
+    _, fewer = counted(sidecar, index, profile, query={"range": {"n": {"lt": 9}}})
+    assert [each["filter"] for folder, each in sorted(fewer.items(), key=str) if folder] == [
+        each["filter"] for folder, each in sorted(folders.items(), key=str) if folder
+    ]
+
+    profile.post("bind", index=index)
+    assert not CliRunner().invoke(main, ["profile", "--url", sidecar.url, "apply", profile.name, index]).exit_code
+    found, folders = counted(sidecar, index, profile)
+    assert ("approximate" in found, [each["doc_count"] for each in found["buckets"]]) == (False, [45, 45, 30])
+    assert all(each["filter"] == {"term": {f"qclust.{profile.name}": key}} for key, each in folders.items() if key)
+
+    profile.post("move_folder", folder=profile.places()["0"], to="garage")
+    found, folders = counted(sidecar, index, profile)
+    assert (found["approximate"], folders["garage"]["doc_count"]) == (True, 45)
+
+
+def test_a_folder_never_depends_on_the_fields_that_a_search_returns(profile, sidecar, make_index):
+    index = make_index(DOCS, MAPPINGS)
+    profile.post("adopt", index=index, **OPTIONS)
+    add(sidecar, index, [{"title": "Jaguar", "text": DOCS[0]["text"]}], "new")
+    for options, body in [({"fields": ["title"]}, {}), ({}, {"_source": ["title"]})]:
+        found = tree(sidecar, index, {"profile": profile.name, **options}, query={"ids": {"values": ["new0"]}}, **body)
+        assert [each["folder"] for each in found["buckets"]] == [profile.places()["0"]]

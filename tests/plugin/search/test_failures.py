@@ -60,7 +60,7 @@ def sample_of(script):
 
 def test_the_default_path_is_two_requests_side_by_side(sidecar, script):
     script["together"] = threading.Barrier(2)  # neither is answered until both have arrived
-    assert search(sidecar, "docs", query=JAGUAR, aggs=TREE | {"facet": FACET["topics"]})["aggregations"]["facet"][
+    assert search(sidecar, "docs", query=JAGUAR, aggs=TREE | {"again": TREE["topics"]})["aggregations"]["again"][
         "buckets"
     ]
     assert sorted(kind for kind, _ in script["seen"]) == ["sample", "search"]

@@ -150,8 +150,9 @@ def test_clauses_stay_within_the_limit_while_going_deeper(sidecar, engine, mixed
 def test_the_terms_spelling_and_its_clicks(start_sidecar, engine, mixed, tmp_path):
     (tmp_path / "indices.json").write_text(json.dumps({mixed: {"defaults": WIDE}}))
     sidecar = start_sidecar("--index-config", tmp_path / "indices.json")
-    result = tree(sidecar, mixed)
-    ids = dict(zip([bucket["key"] for bucket in result["buckets"]], members(engine, mixed, result), strict=True))
+    found = search(sidecar, mixed, aggs=FACET)["aggregations"]["topics"]["buckets"]
+    selected = (search(sidecar, mixed, query={"term": {"_qclust": each["key"]}}, size=2_000) for each in found)
+    ids = {each["key"]: {hit["_id"] for hit in own["hits"]["hits"]} for each, own in zip(found, selected, strict=True)}
     for size in (3, 100):
         facet = search(sidecar, mixed, aggs={"f": {"terms": {"field": "_qclust", "size": size}}})["aggregations"]["f"]
         keys = [bucket["key"] for bucket in facet["buckets"]]

@@ -43,7 +43,8 @@ def test_rules_hold_by_any_name_for_the_index(configured, jungle):
         assert (result["sampled"], sorted(result["fields"])) == (30, ["text", "title"])
         assert tree(sidecar, name, {"sample_size": 50}, _source=["note", "title"])["fields"] == ["title"]
         assert tree(sidecar, name, {"sample_size": 50, "metric": "qgram_plain"})["sampled"] == 50
-        assert search(sidecar, name, aggs=FACET)["aggregations"]["topics"]["sum_other_doc_count"] >= 30
+        keys = [each["key"] for each in search(sidecar, name, aggs=FACET)["aggregations"]["topics"]["buckets"]]
+        assert keys and not any(word in key.lower() for key in keys for word in ("secret", "margin"))
         for options in ({"fields": ["note"]}, {"fields": ["highlight.note"]}, {"label_field": "note"}):
             assert "[note] may not" in refusal(sidecar, f"/{name}/_search", {"aggs": {"t": {"qclust": options}}})
     assert tree(sidecar, jungle)["sampled"] == 60

@@ -9,7 +9,7 @@ from qclust import InputError
 from qclust_index.engine import Json
 from qclust_plugin.search.options import AggregationOptions
 from qclust_plugin.search.request.queries import as_object, listed
-from qclust_plugin.search.request.virtual import FIELD
+from qclust_plugin.search.request.virtual import FIELD, names_field
 
 MAX_AGGREGATIONS = 10  # in one search; each costs a sample and a clustering
 AGGS = ("aggs", "aggregations")
@@ -17,6 +17,7 @@ BUCKET_KEYS = {
     "terms": ("key", "doc_count"),
     "qclust": ("key", "label", "label_coverage", "terms", "doc_count", "filter", "examples", "folder", "buckets"),
 }
+COMPARED_KEYS = ("bg_count", "score", "significant")  # that buckets gain from a background
 
 Order = dict[Literal["_count", "_key"], Literal["asc", "desc"]]
 
@@ -28,6 +29,9 @@ class Terms(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     size: Annotated[int, Meta(ge=1)] | None = None
     min_doc_count: Annotated[int, Meta(ge=0)] = 1
     order: Order | list[Order] = []
+    include: str | list[str] | None = None  # a regular expression, or keys
+    exclude: str | list[str] | None = None
+    missing: str | None = None  # the key for the matches that are in no cluster
 
     def ordering(self) -> list[tuple[str, bool]]:
         """What to sort by and whether it descends, most significant first."""
@@ -37,6 +41,7 @@ class Terms(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 # These tune how the engine would collect terms, and change no bucket.
 TERMS_HINTS = ("shard_size", "shard_min_doc_count", "collect_mode", "execution_hint", "value_type")
+HINTS = {"terms": TERMS_HINTS, "cardinality": ("precision_threshold", "execution_hint")}
 
 
 class Aggregation(msgspec.Struct, frozen=True, kw_only=True):
@@ -44,7 +49,8 @@ class Aggregation(msgspec.Struct, frozen=True, kw_only=True):
     parents: tuple[str, ...] = ()  # the names of the `filter` aggregations around it, outermost first
     filters: list[Any] = []  # and their queries
     options: Json = {}
-    terms: Terms | None = None  # set for the `terms` spelling
+    kind: str = "terms"  # or qclust, or cardinality
+    terms: Terms = Terms(FIELD)
     subs: Json = {}
     meta: Json | None = None
 
@@ -63,14 +69,14 @@ def take_aggregations(body: Json) -> tuple[list[Aggregation], Json]:
             for name, definition in holder[key].items():
                 if not isinstance(definition, dict):
                     kept[key][name] = definition
-                elif "qclust" in definition or as_object(definition.get("terms")).get("field") == FIELD:
+                elif kind := _our_kind(definition):
                     if obstacle is not None:
                         raise InputError(
                             f"Aggregation [{name}] can't be clustered under [{obstacle}]. "
                             "Put it at the top level, or under [filter] aggregations only."
                         )
                     strip(definition, place, name)  # only to refuse one of ours below it
-                    found.append(_read(name, definition, place))
+                    found.append(_read(name, kind, definition, place))
                     if len(found) > MAX_AGGREGATIONS:
                         raise InputError(f"A search may hold at most {MAX_AGGREGATIONS} qclust aggregations.")
                 elif "filter" in definition:
@@ -83,8 +89,12 @@ def take_aggregations(body: Json) -> tuple[list[Aggregation], Json]:
     return found, strip(body, Aggregation(), None)
 
 
-def _read(name: str, definition: Json, place: Aggregation) -> Aggregation:
-    kind = "qclust" if "qclust" in definition else "terms"
+def _our_kind(definition: Json) -> str | None:
+    standard = (kind for kind in HINTS if as_object(definition.get(kind)).get("field") == FIELD)
+    return "qclust" if "qclust" in definition else next(standard, None)
+
+
+def _read(name: str, kind: str, definition: Json, place: Aggregation) -> Aggregation:
     if not name or set(name) & set("[]>"):
         raise InputError(f"An aggregation can't be named [{name}]. Use any characters but [, ] and >.")
     for key, value in definition.items():
@@ -94,28 +104,31 @@ def _read(name: str, definition: Json, place: Aggregation) -> Aggregation:
             raise InputError(f'[{key}] in aggregation [{name}] must be an object, such as "{key}": {{}}.')
     subs = {sub: body for key in AGGS for sub, body in definition.get(key, {}).items()}
     for sub, body in subs.items():
-        if sub in BUCKET_KEYS[kind]:
+        if kind == "cardinality":
+            raise InputError(f"Aggregation [{name}] is a [cardinality], which takes no sub-aggregations.")
+        if sub in BUCKET_KEYS[kind] or (sub in COMPARED_KEYS and "background_filter" in definition[kind]):
             raise InputError(f"Sub-aggregation [{sub}] of [{name}] is named like a key of each bucket. Rename it.")
         for pipeline in as_object(body).keys() & {"bucket_sort", "bucket_selector"}:
             raise InputError(f"[{pipeline}] can't reorder or drop the clusters of [{name}]. Do that in the client.")
-    if kind == "qclust":
-        AggregationOptions.parse(definition[kind])
+    if kind == "qclust" and names_field(AggregationOptions.parse(definition[kind]).background_filter):
+        raise InputError(f"[{FIELD}] can't be used in [background_filter]. Give a bucket's [filter] in its place.")
     return Aggregation(
         name=name,
         parents=place.parents,
         filters=place.filters,
         options=definition.get("qclust", {}),
-        terms=_terms(name, definition["terms"]) if kind == "terms" else None,
+        kind=kind,
+        terms=Terms(FIELD) if kind == "qclust" else _terms(name, kind, definition[kind]),
         subs=subs,
         meta=definition.get("meta"),
     )
 
 
-def _terms(name: str, given: Json) -> Terms:
+def _terms(name: str, kind: str, given: Json) -> Terms:
     try:
-        return msgspec.convert({key: given[key] for key in given if key not in TERMS_HINTS}, Terms, strict=False)
+        return msgspec.convert({key: given[key] for key in given if key not in HINTS[kind]}, Terms, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(
             f"Aggregation [{name}] can't be used: {error}. [terms] on [{FIELD}] takes size, min_doc_count, "
-            "and an order by _count or _key. For other options, use the [qclust] aggregation."
+            "include, exclude, missing, and an order by _count or _key. For more, use the [qclust] aggregation."
         ) from None

@@ -71,7 +71,9 @@ def _code(key: str, value: Any) -> list[Any]:
 def require_only_clicks(search: Any) -> None:
     """Refuse any use of `_qclust` that `replace_clicks` would leave in."""
     if names_field(replace_clicks(search, lambda _: {})):
-        raise InputError(f"[{FIELD}] works only in a [terms] aggregation, and in a [term] or [terms] query.")
+        raise InputError(
+            f"[{FIELD}] works only in a [terms] or [cardinality] aggregation, and in a [term] or [terms] query."
+        )
     if len(clicked_keys(search)) > MAX_KEYS:
         raise InputError(f"A search may select at most {MAX_KEYS} keys of [{FIELD}]. Select fewer.")
 

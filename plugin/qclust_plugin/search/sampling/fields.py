@@ -30,8 +30,10 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
     allowed: list[list[str]]  # a field must be in each of these
 
     @classmethod
-    def of(cls, search: Search, searched: list[str], options: AggregationOptions, rules: list[IndexRules]) -> Self:
-        includes, excludes = ([], []) if options.fields else _visible(search, searched)
+    def of(
+        cls, search: Search, searched: list[str], options: AggregationOptions, rules: list[IndexRules], whole: bool
+    ) -> Self:
+        includes, excludes = (["*"], []) if whole else ([], []) if options.fields else _visible(search, searched)
         return cls(
             named=[name for name in options.named_fields() if not name.startswith(HIGHLIGHT)],
             passages=[name.removeprefix(HIGHLIGHT) for name in options.named_fields() if name.startswith(HIGHLIGHT)],

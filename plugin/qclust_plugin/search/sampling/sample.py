@@ -5,9 +5,11 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from typing import NamedTuple
 
+import msgspec
+
 from qclust import InputError
 from qclust.errors import suggest
-from qclust_index.engine import Json, Page, decoded
+from qclust_index.engine import Json, Page, decoded, encoded
 from qclust_index.errors import HttpError
 from qclust_index.fields import STRING_TYPES, TEXT_TYPES
 from qclust_index.queries.dsl import any_of
@@ -28,6 +30,23 @@ _SEMANTIC = re.compile(r"Field \[([^]]+)\] of type \[semantic_text\]")
 _NO_SOURCE = "_source is disabled"
 
 
+class Wanted(NamedTuple):
+    """What a sample is asked to be."""
+
+    given: Json  # the request's options
+    usual: Json = {}  # noqa: RUF012 (options that hold unless the request or the index has its own)
+    size: int | None = None  # in place of the options' own
+    whole: bool = False  # whether to fetch every field, whatever the search returns
+
+
+class _RawHits(msgspec.Struct):
+    hits: list[msgspec.Raw]
+
+
+class _RawPage(msgspec.Struct):
+    hits: _RawHits
+
+
 class Sample(NamedTuple):
     options: AggregationOptions
     fields: Fields
@@ -35,21 +54,31 @@ class Sample(NamedTuple):
     reply: bytes  # what `page` was read from, which is quicker to hand to another process
     types: dict[str, Json]  # the fields' capabilities, for `scope: all`
 
+    def joined(self, other: "Sample") -> "Sample":
+        return self._of(self._raw_hits() + other._raw_hits())
+
+    def only(self, rows: list[int]) -> "Sample":
+        return self._of(list(map(self._raw_hits().__getitem__, rows)))
+
+    def _raw_hits(self) -> list[msgspec.Raw]:
+        return decoded(self.reply, _RawPage).hits.hits
+
+    def _of(self, hits: list[msgspec.Raw]) -> "Sample":
+        reply = encoded(_RawPage(_RawHits(hits)))
+        return self._replace(page=decoded(reply, Page), reply=reply)
+
 
 @contextmanager
-def fetched_sample(
-    session: Session, search: Search, filters: list[Json], given: Json, size: int | None = None
-) -> Iterator[Sample]:
-    """The sample for an aggregation with the options `given`, inside the `filter` aggregations around it.
+def fetched_sample(session: Session, search: Search, filters: list[Json], wanted: Wanted) -> Iterator[Sample]:
+    """The sample for an aggregation, inside the `filter` aggregations around it.
 
-    It has up to `size` hits, or else as many as the options say.
     It is fetched only once the search has been admitted, and counts against the worker's memory until the block ends.
     """
     config = session.sidecar.index_config
     names = {name for name in search.indices.split(",") if name and not name.startswith("-")}
     while True:
         rules = config.matching(names)
-        sampler = Sampler(session, search, filters, given, rules, size)
+        sampler = Sampler(session, search, filters, wanted, rules)
         with session.sidecar.clusterer.admitted(sampler.max_bytes(), session.budget):
             sample = sampler.fetch()
             # Only the hits tell which indices an alias or a wildcard stands for, and those may have rules of their own.
@@ -66,7 +95,7 @@ def _checked(sample: Sample, sampler: "Sampler") -> Sample:
         raise InputError("This search returns no fields and names none to search. Name those to cluster in [fields].")
     if sample.options.scope == "all" and sample.page.hits:
         # The wildcard takes in sub-fields. The engine also lists the objects around them, which shows any nesting.
-        named = sample.fields.named + sample.fields.passages if sample.options.fields else [""]
+        named = sample.fields.named + sample.fields.passages if not sample.fields.includes else [""]
         return sample._replace(types=sampler.true_types([f"{name}*" for name in named]))
     return sample
 
@@ -74,20 +103,12 @@ def _checked(sample: Sample, sampler: "Sampler") -> Sample:
 class Sampler:
     """Fetches one sample. When the engine refuses for a reason that has a way around it, it asks again."""
 
-    def __init__(
-        self,
-        session: Session,
-        search: Search,
-        filters: list[Json],
-        given: Json,
-        rules: list[IndexRules],
-        size: int | None,
-    ):
+    def __init__(self, session: Session, search: Search, filters: list[Json], wanted: Wanted, rules: list[IndexRules]):
         words, searched = sought(search.body, filters)
-        self._session, self._search, self._filters, self._given = session, search, filters, given
-        self._options = with_defaults(given, rules, words)
-        self._fields = Fields.of(search, searched, self._options, rules)
-        self._size, self._has_seq_no = size or self._options.sample_size, True
+        self._session, self._search, self._filters, self._given = session, search, filters, wanted.given
+        self._options = with_defaults(wanted.given, rules, words, wanted.usual)
+        self._fields = Fields.of(search, searched, self._options, rules, wanted.whole)
+        self._size, self._has_seq_no = wanted.size or self._options.sample_size, True
 
     def fetch(self) -> Sample:
         """Whole documents if they are small enough, else with their text cut, else with every string cut."""

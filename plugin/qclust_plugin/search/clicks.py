@@ -1,0 +1,59 @@
+"""What the keys that a search has clicked on select."""
+
+from typing import NamedTuple
+
+from qclust.tree import SEPARATOR
+from qclust_index.engine import Json
+from qclust_index.queries.dsl import any_of, none_of
+from qclust_plugin.search.buckets import OTHER
+from qclust_plugin.search.clustering import Clustering
+from qclust_plugin.search.counting import count
+from qclust_plugin.search.request.queries import Search
+from qclust_plugin.search.request.virtual import FIELD
+from qclust_plugin.search.sampling.fields import HIGHLIGHT
+from qclust_plugin.search.sampling.matches import with_query
+from qclust_plugin.search.selection import Selection
+from qclust_plugin.search.session import Session
+
+FEW_LOST_KEYS = 8  # with more, we first ask which of them match any document
+
+
+class Clicks(NamedTuple):
+    tree: Clustering  # that showed the keys
+    gone: dict[str, str | None]  # the keys that it lacks, each with the key that it is now, if any
+    others: dict[str, Json]  # the queries for the keys that stand for none of its buckets
+
+    def query(self, keys: list[str]) -> Json:
+        present, known = (self.gone.get(key, key) for key in keys), self.tree.buckets.members
+        members = [known[key] for key in present if key and key in known]
+        if members and not self.tree.scope_all:  # one filter for them all takes fewer clauses
+            members = [self.tree.sample.select(sorted({row for each in members for row in each.rows}))]
+        queries = [each.filter for each in members] + [self.others[key] for key in keys if key in self.others]
+        return {"constant_score": {"filter": any_of(queries)}}
+
+    def warning(self) -> str | None:
+        if None not in self.gone.values():
+            return None
+        cause = f"after a {self.tree.failure.kind}" if self.tree.failure else "since no cluster has that key any more"
+        return f"[{FIELD}] selected by the words of its label, {cause}"
+
+
+def resolve(session: Session, search: Search, tree: Clustering, keys: list[str], missing: set[str | None]) -> Clicks:
+    """`missing` has the keys that the search's facets give to the matches in no cluster."""
+    absent = [key for key in keys if key not in tree.buckets.members]
+    unclustered = tree.top_level()[OTHER].filter
+    others = {key: unclustered for key in absent if key in missing and unclustered}
+    gone = {key: tree.successors.get(key) for key in absent if key not in others}
+    return Clicks(tree, gone, others | _by_words(session, search, tree, [key for key in gone if not gone[key]]))
+
+
+def _by_words(session: Session, search: Search, tree: Clustering, keys: list[str]) -> dict[str, Json]:
+    fields = [name.removeprefix(HIGHLIGHT) for name in tree.buckets.fields] or ["*"]
+    words = {"fields": fields, "type": "cross_fields", "operator": "and", "lenient": True}
+    queries = {key: {"multi_match": {"query": key.split(SEPARATOR)[-1], **words}} for key in keys}
+    if len(queries) <= FEW_LOST_KEYS:
+        return queries
+    # Each takes a clause for every word in every field. So of many, those that select nothing are dropped.
+    selections = {key: Selection(0, query) for key, query in queries.items()}
+    counts = count(session, with_query(search, none_of([])), [], selections, {}, among=None)
+    return {key: queries[key] for key in queries if counts.notes or counts.by_key.get(key, {}).get("doc_count")}
