@@ -1,4 +1,4 @@
-"""Prints Kibana's saved objects for an index: a data view, two panels made from clusters.vg.json, and a dashboard.
+"""Prints Kibana's saved objects for an index: a data view, panels made from the Vega specs here, and a dashboard.
 
 python plugin/kibana/build.py > plugin/kibana/dashboard.ndjson
 python plugin/kibana/build.py --index 'logs-*' --time-field @timestamp --column message --logs > logs.ndjson
@@ -13,26 +13,42 @@ from typing import Any
 Json = dict[str, Any]
 
 SPEC = Path(__file__).with_name("clusters.vg.json")
+TRENDS = Path(__file__).with_name("trends.vg.json")
 # The formats written here, which need Kibana 8.9. Later versions migrate them on import.
 VERSIONS = {"index-pattern": "8.0.0", "search": "8.0.0", "visualization": "8.5.0", "dashboard": "8.9.0"}
 TEMPLATE_WIDTH = 560  # pixels; a template is much longer than a topic's label
 NO_SEARCH = {"query": {"language": "kuery", "query": ""}, "filter": []}
 
 
-def saved_objects(index: str, time_field: str | None, columns: list[str], since: str, logs: bool = False) -> list[Json]:
+def saved_objects(
+    index: str, time_field: str | None, columns: list[str], since: str, logs: bool = False, profile: str | None = None
+) -> list[Json]:
     prefix = "qclust-" + re.sub(r"[^\w.-]", "_", index)
     timed = {"timeFieldName": time_field} if time_field else {}
     view = saved("index-pattern", prefix, {"title": index, **timed})
+    events = {"metric": "template", "scope": "all"}
     if logs:
-        events = {"metric": "template", "scope": "all"}
         left = panel(f"{prefix}-common", f"Commonest events in {index}", spec(index, time_field, events))
         right = panel(f"{prefix}-rare", f"Rarest events in {index}", spec(index, time_field, events, rarest_first=True))
     else:
         left = panel(f"{prefix}-sample", f"Clusters in a sample of {index}", spec(index, time_field, {}))
         right = panel(f"{prefix}-all", f"Clusters in all of {index}", spec(index, time_field, {"scope": "all"}))
     hits, split = table(f"{prefix}-hits", view, columns), 24 if logs else 32
-    layout = [(left, (0, 0, split, 22)), (right, (split, 0, 48 - split, 22)), (hits, (0, 22, 48, 18))]
-    return [view, left, right, hits, dashboard(f"{prefix}-dashboard", f"qclust: {index}", layout, since)]
+    layout = [(left, (0, 0, split, 22)), (right, (split, 0, 48 - split, 22))]
+    timely = []
+    if time_field:
+        timely.append(
+            panel(f"{prefix}-rising", f"Rising in {index}", rising(index, time_field, events if logs else {}))
+        )
+    if time_field and profile:
+        timely.append(panel(f"{prefix}-kept", f"Topics of {profile} over time", trends(index, time_field, profile)))
+    layout += [(each, (place * 24, 22, 48 // len(timely), 18)) for place, each in enumerate(timely)]
+    layout.append((hits, (0, 40 if timely else 22, 48, 18)))
+    return [
+        view,
+        *(content for content, _ in layout),
+        dashboard(f"{prefix}-dashboard", f"qclust: {index}", layout, since),
+    ]
 
 
 def spec(index: str, time_field: str | None, options: Json, rarest_first: bool = False) -> Json:
@@ -48,6 +64,23 @@ def spec(index: str, time_field: str | None, options: Json, rarest_first: bool =
     if options.get("metric") == "template":
         signals["narrowest"]["value"] = TEMPLATE_WIDTH
     return vega
+
+
+def rising(index: str, time_field: str, options: Json) -> Json:
+    """The time range against all that came before. Kibana can't filter a background, so neither is filtered."""
+    before = {"range": {time_field: {"lt": {"%timefilter%": "min"}, "format": "epoch_millis"}}}
+    vega = spec(index, None, options | {"scope": "all", "background_filter": before})
+    url = vega["data"][0]["url"]
+    del url["%context%"]
+    url["body"]["query"] = {"range": {time_field: {"%timefilter%": True}}}
+    return vega
+
+
+def trends(index: str, time_field: str, profile: str) -> Json:
+    text = TRENDS.read_text("utf-8")
+    for name, value in {"INDEX": index, "TIME_FIELD": time_field, "FOLDER_FIELD": f"qclust.{profile}"}.items():
+        text = text.replace(f'"{name}"', json.dumps(value))
+    return json.loads(text)
 
 
 def panel(name: str, title: str, vega: Json) -> Json:
@@ -90,9 +123,12 @@ def main() -> None:
     parser.add_argument("--time-field", help="The date field that the time range acts on.")
     parser.add_argument("--column", action="append", default=[], help="A field for the table. May be repeated.")
     parser.add_argument("--logs", action="store_true", help="Show the commonest and the rarest log templates.")
+    parser.add_argument("--profile", help="A profile that is bound to the index, whose folders to show over time.")
     given = parser.parse_args()
+    if given.profile and not given.time_field:
+        parser.error("--profile needs --time-field")
     if given.index:
-        objects = saved_objects(given.index, given.time_field, given.column, "now-24h", given.logs)
+        objects = saved_objects(given.index, given.time_field, given.column, "now-24h", given.logs, given.profile)
     elif given.time_field or given.column or given.logs:
         parser.error("--time-field, --column and --logs need --index")
     else:

@@ -18,6 +18,12 @@ def build(*flags):
     return subprocess.run([sys.executable, KIBANA / "build.py", *flags], capture_output=True, check=True).stdout
 
 
+def panels(*flags):
+    objects = map(json.loads, build(*flags).splitlines())
+    states = [json.loads(each["attributes"]["visState"]) for each in objects if each["type"] == "visualization"]
+    return [json.loads(state["params"]["spec"]) for state in states]
+
+
 @pytest.fixture(scope="module")
 def index(make_index):
     docs = [doc | {"date": "2020-01-01" if doc["n"] < IN_RANGE else "1990-01-01"} for doc in jaguars(300)]
@@ -26,9 +32,7 @@ def index(make_index):
 
 @pytest.fixture
 def specs(index):
-    objects = map(json.loads, build("--index", index, "--time-field", "date").splitlines())
-    states = [json.loads(each["attributes"]["visState"]) for each in objects if each["type"] == "visualization"]
-    return dict(zip(("sample", "all"), (json.loads(state["params"]["spec"]) for state in states), strict=True))
+    return dict(zip(("sample", "all"), panels("--index", index, "--time-field", "date"), strict=False))
 
 
 def context(spec, filters):
@@ -114,11 +118,37 @@ def test_no_matches_and_a_failed_clustering_are_told(node, elastic, elastic_side
 def test_a_logs_panels_show_the_commonest_and_the_rarest_events(node, elastic_sidecar, make_index):
     lines = [f"Worker 1 of pool 2 exited with code {code}" for code in range(300)] * 2 + ["Woke"] * 5 + ["Fell", " "]
     index = make_index([{"message": line, "date": "2020-01-01"} for line in lines])
-    objects = map(json.loads, build("--index", index, "--time-field", "date", "--logs").splitlines())
-    states = [json.loads(each["attributes"]["visState"]) for each in objects if each["type"] == "visualization"]
-    specs = [json.loads(state["params"]["spec"]) for state in states]
-    commonest, rarest = (draw(node, spec, fetch(elastic_sidecar, spec, [])) for spec in specs)
+    specs = panels("--index", index, "--time-field", "date", "--logs")
+    commonest, rarest = (draw(node, spec, fetch(elastic_sidecar, spec, [])) for spec in specs[:2])
     assert [min(seen["rows"], key=lambda row: row["y"])["label"] for seen in (commonest, rarest)] == ["Woke", "Fell"]
     # With so many templates, `other` has no filter, and a click on it adds none.
     assert "Other" in [row["label"] for row in rarest["rows"]]
     assert len(rarest["filters"]) == len(rarest["rows"]) - 1
+
+
+def test_the_rising_panel_puts_what_is_new_in_the_time_range_first(node, elastic_sidecar, make_index):
+    docs = [doc | {"date": "2020-01-01" if doc["n"] < 90 else "1990-01-01"} for doc in jaguars(300, ("car", "cat"))]
+    index = make_index(docs + [doc | {"date": "2020-01-01"} for doc in jaguars(15, ("team",))])
+    spec = panels("--index", index, "--time-field", "date")[2]
+    url = spec["data"][0]["url"]
+    assert "%context%" not in url  # which Kibana refuses beside a query
+    body = json.dumps(url["body"]).replace('{"%timefilter%": true}', json.dumps(RANGE))
+    body = json.loads(body.replace('{"%timefilter%": "min"}', "946684800000"))
+    reply = search(elastic_sidecar, index, **body)
+    seen = draw(node, spec, reply)
+    assert seen["heading"].startswith("105 matches, against 210 before")
+    assert min(seen["rows"], key=lambda row: row["y"])["count"] == "15"
+    assert len(seen["rows"]) < len(reply["aggregations"]["topics"]["buckets"])
+
+
+def test_kept_topics_are_drawn_over_time_and_a_click_selects_one(node, elastic_sidecar, engine, make_index):
+    folders = [["Cars"], ["Cars", "Cars/Dealers"], ["Cats"]]
+    docs = [{"qclust": {"mine": folders[n % 3]}, "date": f"2020-{1 + n % 7:02}-01"} for n in range(60)]
+    index = make_index(docs, {"properties": {"qclust.mine": {"type": "keyword"}}})
+    spec = panels("--index", index, "--time-field", "date", "--profile", "mine")[3]
+    reply = fetch(elastic_sidecar, spec, [])
+    seen = draw(node, spec, reply)
+    assert [(row["label"], row["count"]) for row in seen["rows"]] == [("Cars", "40"), ("Cats", "20")]
+    assert search(engine, index, query=seen["filters"][1]["query"])["hits"]["total"]["value"] == 20
+    assert seen["svg"].count('class="mark-area') == 2
+    assert "bound" in draw(node, spec, fetch(elastic_sidecar, spec, [{"match_none": {}}]))["heading"]
