@@ -1,6 +1,6 @@
 """From documents to a tree, one stage at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any
 
@@ -60,7 +60,7 @@ def cluster(
 
 
 def cluster_against(
-    docs: list[Document],
+    docs: Sequence[Document],
     foreground: int,
     *,
     profile: Profile | None = None,
@@ -87,7 +87,7 @@ def warm_up() -> None:
 
 
 def _topics(
-    docs: list[Document],
+    docs: Sequence[Document],
     options: Options,
     source: Source,
     guesses: Guesses | None,
