@@ -16,6 +16,7 @@ __all__ = ["Cluster", "InputError", "Options", "Profile", "Tree", "cluster", "le
 
 # These load Numba and SciPy, which a process that only relays has no use for. So each is imported on first use.
 _LAZY = {"cluster": "pipeline", "warm_up": "pipeline", "Profile": "profiles.profile", "learn_threshold": "threshold"}
+_LAZY["link"] = "records.linkage"
 
 
 def __getattr__(name: str) -> Any:

@@ -13,8 +13,7 @@ from qclust.profiles.classifier import Guesses
 from qclust.profiles.merging import fit_rule, under_folders
 from qclust.profiles.naming import Examples
 from qclust.profiles.profile import Profile, consult
-from qclust.records.grouping import link_records, read_records, record_rule, record_top_level
-from qclust.records.labels import label_records
+from qclust.records.stages import cluster_records
 from qclust.text.analysis import analyse
 from qclust.topics.cut import top_level, topic_rule
 from qclust.topics.features import vectorise
@@ -29,6 +28,7 @@ def cluster(
     *,
     profile: Profile | None = None,
     filed: Iterable[str | None] | None = None,
+    decisions: Iterable[Any] | None = None,
     **given: Any,
 ) -> Tree:
     """Group documents into a labelled tree. `Options` lists the options.
@@ -39,7 +39,9 @@ def cluster(
     options, documents = Options.parse(given), as_documents(docs)
     require_fields(documents, options.named_fields())
     options, guesses = consult(profile, documents, filed, options)
-    return _topics(documents, options, guesses) if options.metric == "cosine" else _records(documents, options)
+    if options.metric == "cosine":
+        return _topics(documents, options, guesses)
+    return cluster_records(documents, options, decisions)
 
 
 def warm_up() -> None:
@@ -65,11 +67,3 @@ def _topics(docs: list[Document], options: Options, guesses: Guesses | None) -> 
         wording = vectorise(text, Options(), None, None)
     groups = Labeller(text, wording, copies, rule, options).label(groups)
     return as_tree(by_typicality(groups, features), corpus.points, corpus.fields)
-
-
-def _records(docs: list[Document], options: Options) -> Tree:
-    metric = read_records(docs, options)
-    root = link_records(metric)
-    groups = extract(record_top_level(root, metric), metric.points.copies, record_rule(metric))
-    groups = label_records(groups, docs, metric)
-    return as_tree(groups, metric.points, metric.fields)

@@ -14,7 +14,7 @@ from qclust.files.json_records import read_json
 from qclust.files.table import Table, count_blanks
 
 MAX_BYTES = 500_000_000  # unpacked
-MAX_ROWS = 100_000  # the time to cluster records grows with the square of their number
+MAX_ROWS = 1_000_000
 
 FORMATS = {
     "csv": [".csv", ".tsv", ".tab"],

@@ -13,6 +13,7 @@ COMMANDS = {
     "cluster": "Cluster the rows of a file and print the tree.",
     "demo": "Try qclust on a local engine with a small real corpus.",
     "learn-threshold": "Learn a merge threshold from labelled records.",
+    "link": "Pair the rows of two files that describe the same things.",
     "load": "Load a file into an index.",
     "profile": "Manage your folders, and file an index by them.",
     "serve": "Run the sidecar in front of Elasticsearch or OpenSearch.",
