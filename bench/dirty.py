@@ -1,31 +1,31 @@
 """Generated dirty records, for kinds that no public set here covers. They are no substitute for real ones."""
 
 import random
-import re
 import string
+from itertools import product
 
 SYLLABLES = [a + b + c for a in "bdfghjklmnprstvwz" for b in "aeiou" for c in ["", "", "n", "r", "l", "s", "ck"]]
 FIRST_NAMES = "James Mary Robert Patricia John Jennifer Michael Linda David Elizabeth William Susan Maria Wei Ahmed"
 STREETS = {"Street": "St", "Avenue": "Ave", "Road": "Rd", "Drive": "Dr", "Lane": "Ln"}
 GOODS = "digital camera,cordless phone,LCD television,laser printer,wireless router,microwave oven,car stereo,blender"
 FEATURES = "stainless steel,energy saving,remote control,compact,high speed,2-year warranty,refurbished,with stand,HD"
-EVENTS = [
-    "Failed password for invalid user {word} from {ip} port {n} ssh2",
-    "Failed password for root from {ip} port {n} ssh2",
-    "Accepted publickey for {word} from {ip} port {n} ssh2",
-    "Invalid user {word} from {ip}",
-    "session opened for user {word} by (uid={n})",
-    "session closed for user {word}",
-    "Received disconnect from {ip}: Bye Bye [preauth]",
-    "Connection closed by {ip} [preauth]",
-    "reverse mapping checking getaddrinfo for {word}.{word}.net [{ip}] failed",
-    "Could not open file /var/data/{word}/{hex}.tmp: permission denied",
-    "Job {hex}-{hex} finished in {n} ms",
-    "Job {hex}-{hex} failed after {n} attempts",
-    "Cache miss for key {word}:{n}",
-    "Worker {n} started",
-    "Worker {n} stopped",
+BLANKS = ["", "", "N/A", "Not provided", "keine Angabe", "see notes"]
+VARIANTS = ["", "", "", "", "", "Pro", "Plus", "Max", "Mini", "S", "X", "XL", "Lite"]
+STYLES = [
+    "{author} {title}. {source}, {volume}({issue}):{pages}, {year}.",
+    "{author} ({year}). {title}. {short} {volume}, {pages}.",
+    "{author}: {title}. In {source} ({year})",
+    '{author}, "{title}," {source}, vol. {volume}, no. {issue}, pp. {pages}, {year}',
+    "{author} {title}. {source}, {year}.",
 ]
+# Columns in which the copies of a record agree only by chance.
+INCIDENTAL = {
+    "since": lambda rng: f"{rng.randint(2015, 2025)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}",
+    "status": lambda rng: rng.choice(["active", "active", "closed"]),
+    "balance": lambda rng: f"{rng.uniform(0, 5_000):.2f}",
+    "account": lambda rng: f"C-{rng.randrange(10_000, 99_999)}",
+    "owner": lambda rng: rng.choice(["Sales North", "Sales South", "Web shop", "Trade fair"]),
+}
 
 
 def people(entities: int, seed: int = 0) -> list[dict]:
@@ -65,20 +65,134 @@ def products(entities: int, seed: int = 0) -> list[dict]:
     return rng.sample(rows, len(rows))
 
 
-def log_lines(count: int, seed: int = 0) -> list[dict]:
-    """Events whose variable parts are words as well as numbers."""
+def customers(entities: int, seed: int = 0) -> list[dict]:
+    """A customer list with few copies, in which relatives share a home and colleagues a firm and its phone."""
     rng = random.Random(seed)
-    words = [_word(rng).lower() for _ in range(60)]
-    fillers = {
-        "{word}": lambda: rng.choice(words),
-        "{ip}": lambda: ".".join(str(rng.randrange(256)) for _ in range(4)),
-        "{n}": lambda: str(rng.randrange(65_536)),
-        "{hex}": lambda: rng.randbytes(4).hex(),
-    }
-    return [
-        {"entity": event, "fields": {"message": re.sub(r"\{\w+\}", lambda slot: fillers[slot[0]](), event)}}
-        for event in rng.choices(EVENTS, k=count)
-    ]
+    firsts = [*FIRST_NAMES.split(), *(_word(rng) for _ in range(60))]
+    surnames, streets, cities = ([_word(rng) for _ in range(entities // share + 8)] for share in (2, 4, 50))
+    blank, rows, person = rng.choice(BLANKS), [], dict[str, str]()
+    for entity, (first, last) in enumerate(rng.sample(list(product(firsts, surnames)), entities)):
+        shared = rng.choice([[]] * 8 + [["last_name", "street", "city"], ["company", "phone", "city"]]) if person else []
+        person = {
+            "first_name": first if first != person.get("first_name") else _word(rng),
+            "last_name": last,
+            "company": f"{_word(rng)} {rng.choice(['Ltd', 'GmbH', 'Trading', 'and Sons'])}",
+            "street": f"{rng.randint(1, 200)} {rng.choice(streets)} {rng.choice(list(STREETS))}",
+            "city": rng.choice(cities),
+            "phone": f"0{rng.randint(20, 29)} {rng.randint(1000, 9999)} {rng.randint(1000, 9999)}",
+        } | {key: person[key] for key in shared}
+        for _ in range(rng.choice([1] * 8 + [2, 2, 3])):
+            email = rng.choice(["{0}.{1}@mail.example"] * 4 + ["{1}{0[0]}@post.example"])
+            fields = person | {"email": email.format(*person.values()).lower(), "street": _abbreviated(person["street"], rng)}
+            if rng.random() < 0.1:
+                fields["phone"] = f"07{rng.randint(100, 999)} {rng.randint(100_000, 999_999)}"
+            fields = {key: _soil(value, rng, 0.02 if "name" in key else 0.15) for key, value in fields.items()}
+            rows.append({"entity": entity, "fields": {key: value or blank for key, value in fields.items()}})
+    return rng.sample(rows, len(rows))
+
+
+def addresses(entities: int, seed: int = 0) -> list[dict]:
+    """The houses of a few streets and the flats of a few buildings, which differ in nothing but a number or letter."""
+    rng = random.Random(seed)
+    towns, places = [_word(rng) for _ in range(entities // 50 + 4)], list[dict[str, str]]()
+    while len(places) < entities:
+        letters = "".join(rng.choices(string.ascii_uppercase, k=4))
+        street = {"street": f"{_word(rng)} {rng.choice(list(STREETS))}", "town": rng.choice(towns)}
+        street["postcode"] = f"{letters[:2]}{rng.randint(1, 30)} {rng.randint(1, 9)}{letters[2:]}"
+        size, building = rng.choice([1, 1, 1, 2, 3, 4, 8]), f"{_word(rng)} House {rng.randint(1, 99)}"
+        houses = [str(number) for number in range(1, rng.choice([20, 200]))]
+        flats = [f"Flat {floor}{door} {building}" for floor in range(1, rng.choice([4, 12])) for door in ["", *"ABC"]]
+        places += [{"number": number} | street for number in rng.sample(rng.choice([houses, flats]), size)]
+    rows = []
+    for entity, place in enumerate(places):
+        for _ in range(rng.choice([1, 1, 1, 2, 2, 3])):
+            soiled = {"street": _soil(_abbreviated(place["street"], rng), rng, 0), "town": _soil(place["town"], rng)}
+            postcode = rng.choice([place["postcode"]] * 4 + [place["postcode"].replace(" ", ""), ""])
+            rows.append({"entity": entity, "fields": place | soiled | {"postcode": postcode}})
+    return rng.sample(rows, len(rows))
+
+
+def models(entities: int, seed: int = 0) -> list[dict]:
+    """A tidy catalogue of product lines, whose models differ in a number, a letter or a size."""
+    rng = random.Random(seed)
+    names = dict[str, str]()
+    while len(names) < entities:
+        line, kind = f"{_word(rng)} {_word(rng)}", rng.choice(GOODS.split(","))
+        first = rng.choice([1, 5, 11, 20, 300])
+        sizes = rng.choice([[""], ["64GB"], ["64GB", "256GB"], ["500 ml", "750 ml"], ["M6 x 20", "M6 x 25", "M8 x 20"]])
+        for model in rng.sample([*map(str, range(first, first + 6)), "X", "SE", "GT", "Z"], rng.choice([1, 2, 4, 6])):
+            for variant in rng.sample(VARIANTS, rng.choice([1, 1, 2])):
+                for size in rng.sample(sizes, rng.choice([1, 1, len(sizes)])):
+                    names[" ".join(f"{line} {model} {variant} {size}".split())] = kind
+    rows = []
+    for entity, (name, kind) in enumerate(names.items()):
+        for _ in range(rng.choice([1, 1, 1, 2, 3])):
+            extras = rng.sample([kind, "black", "new"], rng.randint(0, 2))
+            rows.append({"entity": entity, "fields": {"title": " ".join([name, *extras])}})
+    return rng.sample(rows, len(rows))
+
+
+def references(entities: int, seed: int = 0) -> list[dict]:
+    """Exports of several databases, with one book's chapters and one author's papers in one journal among them."""
+    rng = random.Random(seed)
+    words, works = [_word(rng).lower() for _ in range(3_000)], list[dict[str, str]]()
+
+    def text(length: int) -> str:
+        return " ".join(words[int(len(words) ** rng.random() ** 0.7) - 1] for _ in range(length))
+
+    def work() -> dict[str, str]:
+        authors = (f"{_word(rng)}, {rng.choice(string.ascii_uppercase)}." for _ in range(rng.randint(1, 3)))
+        own = {"title": text(rng.randint(2, 8)), "author": "; ".join(authors), "abstract": text(60)}
+        return own | {"source": text(rng.randint(2, 8)), "year": str(rng.randint(2015, 2024))}
+
+    while len(works) < entities:
+        first = work()
+        book = {"source": first["source"], "year": first["year"], "isbn": f"978-{rng.randrange(10**9, 10**10)}"}
+        shared = rng.choice([book | {"editor": first["author"]}, {key: first[key] for key in ("author", "source")}])
+        works += [work() | shared for _ in range(rng.choice([3, 5, 15]))] if rng.random() < 0.25 else [first]
+    rows, share = [], rng.choice([0, 0.3, 0.6])
+    for entity, fields in enumerate(works):
+        for _ in range(rng.choice([1, 1, 1, 2, 2, 3])):
+            soiled = {"title": _soil(fields["title"], rng, 0), "source": _soil(fields["source"], rng)}
+            soiled["abstract"] = fields["abstract"] * (rng.random() < share)
+            rows.append({"entity": entity, "fields": fields | soiled})
+    return rng.sample(rows, len(rows))
+
+
+def citations(entities: int, seed: int = 0) -> list[dict]:
+    """Those references as bibliographies print them, in several styles. A few works are cited very often."""
+    rng = random.Random(seed)
+    works, rows = {row["entity"]: row["fields"] for row in references(entities, seed)}, []
+    mark = rng.choice(["", "", "[{}] ", "{}. "])
+    for entity, work in works.items():
+        page, authors = rng.randint(1, 400), work["author"].split("; ")
+        parts = work | {"volume": rng.randint(1, 40), "issue": rng.randint(1, 6), "pages": f"{page}-{page + 12}"}
+        parts["short"] = " ".join(f"{word[:4]}." for word in work["source"].split())
+        for _ in range(rng.choice([1, 1, 1, 1, 2, 3, 5, 5, 30 if entity < 3 else 1])):
+            named = rng.choice([work["author"], " and ".join(authors), authors[0] + " et al." * (len(authors) > 1)])
+            text = mark.format(rng.randint(1, 40)) + rng.choice(STYLES).format(**parts | {"author": named})
+            rows.append({"entity": entity, "fields": {"citation": _soil(text, rng, 0)}})
+    return rng.sample(rows, len(rows))
+
+
+def firms(entities: int, seed: int = 0) -> list[dict]:
+    """Suppliers, whose names share their trades and are written with any legal form or none."""
+    rng = random.Random(seed)
+    trades, cities = ([_word(rng) for _ in range(entities // share + 5)] for share in (20, 30))
+    rows = []
+    for entity in range(entities):
+        name = " ".join([*(_word(rng) for _ in range(rng.choice([1, 1, 2]))), *rng.sample(trades, rng.randint(0, 2))])
+        forms = rng.choice([["Ltd", "Limited"], ["Inc.", "Incorporated"], ["Corp", "Corporation"], ["GmbH"], ["& Co"]])
+        city, tax = rng.choice(cities), f"GB{rng.randrange(10**8, 10**9)}"
+        for _ in range(rng.choice([1, 1, 1, 2, 2, 4])):
+            fields = {"name": _soil(f"{name} {rng.choice([*forms, ''])}", rng, 0), "city": _soil(city, rng)}
+            rows.append({"entity": entity, "fields": fields | {"tax": _soil(tax, rng, 0.4)}})
+    return rng.sample(rows, len(rows))
+
+
+def _abbreviated(street: str, rng: random.Random) -> str:
+    name, _, kind = street.rpartition(" ")
+    return f"{name} {rng.choice([kind, STREETS[kind]])}"
 
 
 def _word(rng: random.Random) -> str:

@@ -3,15 +3,16 @@
 import re
 import unicodedata
 
-SLOT_WORDS = 5  # different words in one place that make it a slot
-SLOT_CONTEXT = 2  # words that the lines share before it
-
 # A number, a hexadecimal id or a dotted address, and then any digits inside a word.
 _NUMBER = re.compile(r"(?<![^\W_])(?:0x)?[a-f]{0,32}\d[\da-f]*(?![^\W_])|\d+", re.I)
 _NUMBERS = re.compile(r"-?0(?:[-.,:]+0)*")
 # The start of a link: with its host, which says little, unless there is no path.
 _SITE = re.compile(r"https?://(?:[^\s/]+/(?=\w)|www\.)?", re.I)
-_WORD = re.compile(r"\d+|[^\d ]+")
+_PART = re.compile(r"\d+|\D+")
+_PLACEHOLDER = re.compile(
+    r"n ?a|nan|nil|none|null|tb[acd]|unknown|unspecified|undefined|missing|blank|empty|no (?:data|value)|x{3,}"
+    r"|(?:not|none) (?:applicable|available|given|known|listed|provided|set|specified|stated|supplied)|0(?: ?0){3,}"
+)
 _ACCENTS = range(0x300, 0x370)
 _LIGATURES = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
 
@@ -32,9 +33,18 @@ _FOLDS = _Folds()
 
 def fold(text: str) -> list[str]:
     """The words and numbers of a text, without case, accents, punctuation or the site of a link."""
+    return split_numbers(tokens(text))
+
+
+def tokens(text: str) -> list[str]:
+    """As `fold`, but a code of letters and digits, such as 6a, stays whole."""
     if "://" in text:
         text = _SITE.sub(" ", text)
-    return _WORD.findall(text.translate(_FOLDS))
+    return text.translate(_FOLDS).split()
+
+
+def split_numbers(words: list[str]) -> list[str]:
+    return [part for word in words for part in ((word,) if word.isalpha() or word.isdigit() else _PART.findall(word))]
 
 
 def mask_digits(text: str) -> str:
@@ -42,30 +52,9 @@ def mask_digits(text: str) -> str:
     return _NUMBERS.sub("0", _NUMBER.sub("0", text))
 
 
-def mask_slots(lines: list[list[str]]) -> None:
-    """In log lines, a user's or a file's name is as variable as a number, and becomes 0 too.
-
-    Such a slot is where lines of one length that start alike, or end alike, go on with many different words.
-    """
-    for _ in ("from the start", "from the end"):
-        alike: dict[int, list[list[str]]] = {}
-        for words in lines:
-            alike.setdefault(len(words), []).append(words)
-        waiting = [(group, 0) for group in alike.values()]
-        while waiting:
-            group, at = waiting.pop()
-            if len(group) < SLOT_WORDS or at == len(group[0]):
-                continue
-            branches: dict[str, list[list[str]]] = {}
-            for words in group:
-                branches.setdefault(words[at], []).append(words)
-            if len(branches) >= SLOT_WORDS and at >= SLOT_CONTEXT:
-                for words in group:
-                    words[at] = "0"
-                branches = {"0": group}
-            waiting += [(branch, at + 1) for branch in branches.values()]
-        for words in lines:
-            words.reverse()
+def is_placeholder(folded: str) -> bool:
+    """Whether a value, as its folded words, only says that there is none."""
+    return bool(_PLACEHOLDER.fullmatch(folded))
 
 
 def _is_kept(character: str) -> bool:

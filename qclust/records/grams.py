@@ -1,73 +1,89 @@
-"""The 3-grams of many strings at once, and the products of their rows."""
+"""The 3-grams, or the words, of many strings at once, as sparse rows of ones."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, count
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, vstack
 
-ROW_BITS = 10  # strings are read 1,024 at a time, which bounds the working memory
-DENSE_SHARE = 0.06  # a gram that more of the strings hold is cheaper to multiply as a dense column
+from qclust.compiled import compiled
+from qclust.records.metric import tiles
+from qclust.records.sparse import stacked
+from qclust.text.hashing import code_points, factorize, mix
+from qclust.text.vectors import Rows
 
-# Odd multipliers that hash a gram's three letters, and its occurrence, to the 54 bits above the row.
-_FIRST, _SECOND, _THIRD, _OCCURRENCE = (
-    np.array([0x2545F4914F6CDD, 0x3C6EF372FE94F9, 0x1B873593CC9E2D, 0x27D4EB2F165667], np.uint64) << ROW_BITS
-)
+CHUNK = 128  # strings that are read at a time, so that their hash table stays in the processor's cache
 
 
-def gram_matrix(texts: Sequence[str], *, repeats: bool = False) -> csr_array:
-    """(texts, grams) ones, where a text has a gram. There is at least one text, and each comes padded.
+def gram_rows(texts: Sequence[str], *, repeats: bool = False) -> tuple[np.ndarray, Rows]:
+    """The grams' hashes, and (texts, grams) ones where a text has a gram. There is at least one text, and each comes padded.
 
     With `repeats`, a gram's second occurrence in a text is a gram of its own, and so on.
     The product of two rows is then the sum, over grams, of the smaller count.
     """
-    size = 1 << ROW_BITS
-    chunks = [_read(texts[start : start + size], repeats) for start in range(0, len(texts), size)]
-    known = np.unique(np.concatenate([grams for grams, _ in chunks]))
-    renumbered = [
-        csr_array(
-            (rows.data, np.searchsorted(known, grams).astype(np.int32)[rows.indices], rows.indptr),
-            (rows.shape[0], len(known)),
-        )
-        for grams, rows in chunks
-    ]
-    return vstack(renumbered, format="csr")
+    chunks = [_read(texts[tile], repeats) for tile in tiles(len(texts), CHUNK)]
+    if len(chunks) == 1:
+        return chunks[0]
+    known = np.concatenate([hashes for hashes, _ in chunks])
+    numbers, firsts = factorize(known)
+    parts, numbers = [], numbers.astype(np.uint32)
+    for hashes, rows in chunks:
+        parts.append(Rows(rows.bounds, numbers.take(rows.columns), rows.values, len(firsts)))
+        numbers = numbers[len(hashes) :]
+    return known[firsts], stacked(parts)
 
 
-class Products:
-    """Dot products between the rows of a sparse matrix. Its few full columns go through BLAS."""
-
-    def __init__(self, matrix: csr_array) -> None:
-        held = np.bincount(matrix.indices, minlength=matrix.shape[1])
-        full = held > max(DENSE_SHARE * matrix.shape[0], 1)
-        self.full = matrix[:, np.flatnonzero(full)]
-        self.rare = matrix[:, np.flatnonzero(~full & (held > 1))]
-
-    def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """(rows, columns) products. A row's product with itself is too low, since grams unique to it are dropped."""
-        left = self.full[rows].toarray()
-        products = left @ (left if columns is rows else self.full[columns].toarray()).T
-        products += (self.rare[rows] @ self.rare[columns].T).toarray()
-        return products
+def word_rows(texts: Sequence[str]) -> tuple[list[str], Rows]:
+    """The different words, and (texts, words) ones where a text has a word. One space separates two words."""
+    number: defaultdict[str, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(number.__getitem__, chain.from_iterable(map(str.split, texts))), np.int32)
+    counts = np.array([text.count(" ") + bool(text) for text in texts], np.int64)
+    return list(number), _as_sets(numbers, counts, len(number))
 
 
-def _read(texts: Sequence[str], repeats: bool) -> tuple[np.ndarray, csr_array]:
-    """The sorted hashes of the grams of a chunk, and its matrix. One sort of (gram, row) keys does the counting."""
-    letters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    rows = np.repeat(np.arange(len(texts), dtype=np.uint16), [len(text) for text in texts])
-    keys = letters[:-2] * _FIRST + letters[1:-1] * _SECOND + letters[2:] * _THIRD + rows[2:]
-    keys = np.sort(keys[rows[:-2] == rows[2:]])
+def _read(texts: Sequence[str], repeats: bool) -> tuple[np.ndarray, Rows]:
+    """The hashes of a chunk's different grams, and its rows, whose columns are places among those hashes."""
+    lengths = np.array([len(text) for text in texts], np.int64)
+    hashes, counts = _hashes(code_points("".join(texts)), lengths), np.maximum(lengths - 2, 0)
+    numbers, firsts = factorize(hashes)
     if repeats:
-        position = np.arange(len(keys), dtype=np.uint64)
-        keys = np.sort(keys + (position - np.maximum.accumulate(position * _starts_run(keys))) * _OCCURRENCE)
-    else:
-        keys = keys[_starts_run(keys)]
-    grams, holders = keys >> ROW_BITS, (keys & ((1 << ROW_BITS) - 1)).astype(np.int32)
-    starts = np.flatnonzero(_starts_run(grams))
-    edges = np.append(starts, len(keys)).astype(np.int32)
-    return grams[starts], csc_array((np.ones(len(keys), np.float32), holders, edges), (len(texts), len(starts))).tocsr()
+        hashes = _with_occurrences(hashes, numbers, counts)
+        numbers, firsts = factorize(hashes)
+    return hashes[firsts], _as_sets(numbers, counts, len(firsts))
 
 
-def _starts_run(ordered: np.ndarray) -> np.ndarray:
-    starts = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
-    return starts
+@compiled
+def _hashes(letters: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    hashes, filled, start = np.empty(len(letters), np.int64), 0, 0
+    for length in lengths:
+        for at in range(start, start + length - 2):
+            hashes[filled], filled = mix(mix(mix(0, letters[at]), letters[at + 1]), letters[at + 2]), filled + 1
+        start += length
+    return hashes[:filled]
+
+
+@compiled
+def _with_occurrences(hashes: np.ndarray, numbers: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Each gram's hash, mixed with the number of times that its text has had it so far."""
+    found, seen, start = np.empty_like(hashes), np.zeros(len(hashes), np.int64), 0
+    for size in counts:
+        for at in range(start, start + size):
+            seen[numbers[at]] += 1
+            found[at] = mix(hashes[at], seen[numbers[at]])
+        for at in range(start, start + size):
+            seen[numbers[at]] = 0
+        start += size
+    return found
+
+
+@compiled
+def _as_sets(numbers: np.ndarray, counts: np.ndarray, width: int) -> Rows:
+    """Row i is the set of the next `counts[i]` numbers."""
+    bounds, columns = np.zeros(len(counts) + 1, np.int64), np.empty(len(numbers), np.uint32)
+    last_row, start, filled = np.full(width, -1), 0, 0
+    for row, size in enumerate(counts):
+        for at in range(start, start + size):
+            if last_row[numbers[at]] != row:
+                last_row[numbers[at]], columns[filled], filled = row, numbers[at], filled + 1
+        bounds[row + 1], start = filled, start + size
+    return Rows(bounds, columns[:filled], np.ones(filled, np.float32), width)

@@ -12,6 +12,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from qclust.hierarchy.dendrogram import Dendrogram
+from qclust.progress import track
 from qclust.records.metric import Metric, tiles
 
 MAX_LINKED = 4_000  # points in one distance matrix
@@ -32,16 +33,17 @@ def link(metric: Metric, points: np.ndarray, reach: float) -> Dendrogram:
 
 
 def by_typicality(metric: Metric, sets: Sequence[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each set's points, the closest to the rest first, and their distances to that first one."""
+    """Each set's points, the closest to all its documents first, and their distances to that first one."""
+    copies = metric.points.copies
     small = _matrices(metric, [points for points in sets if len(points) <= BATCH])
     for points in sets:
         if len(points) <= BATCH:
             distances = next(small)
-            order = np.argsort(distances.sum(axis=1, dtype=float), kind="stable")
+            order = np.argsort(distances @ copies[points], kind="stable")
             yield points[order], distances[order[0], order]
         else:
             judges = points[:: len(points) // BATCH]
-            sums = [_between(metric, points[tile], judges).sum(axis=1, dtype=float) for tile in tiles(len(points))]
+            sums = [_between(metric, points[tile], judges) @ copies[judges] for tile in tiles(len(points))]
             ranked = points[np.argsort(np.concatenate(sums), kind="stable")]
             yield ranked, np.concatenate([_between(metric, ranked[:1], ranked[tile])[0] for tile in tiles(len(points))])
 
@@ -90,8 +92,11 @@ def _link_each(metric: Metric, sets: Sequence[np.ndarray]) -> list[Dendrogram]:
 
 
 def _components(metric: Metric, points: np.ndarray, reach: float) -> list[np.ndarray]:
+    if found := metric.neighbours(points):
+        pairs, distances = found
+        return sets_of(points, _connect(len(points), *pairs.take(distances <= np.float64(reach))))
     component = np.arange(len(points))
-    for down in tiles(len(points)):
+    for down in track(list(tiles(len(points))), "Comparing records"):
         for across in tiles(down.stop):
             left, right = component[down], component[across]
             if (apart := left[:, None] != right).any():
@@ -99,7 +104,7 @@ def _components(metric: Metric, points: np.ndarray, reach: float) -> list[np.nda
                 close = metric.between(rows, rows if across == down else points[across]) <= np.float64(reach)
                 a, b = np.divmod(np.flatnonzero(close & apart), len(right))
                 component = _connect(len(points), left[a], right[b])[component]
-    return _sets(points, component)
+    return sets_of(points, component)
 
 
 def _link_in_rounds(metric: Metric, points: np.ndarray, reach: float) -> Dendrogram:
@@ -108,8 +113,7 @@ def _link_in_rounds(metric: Metric, points: np.ndarray, reach: float) -> Dendrog
     Chains of nearest neighbours are linked first. The most typical member of each cluster that they give then
     stands for it, in a list that is usually less than half as long.
     """
-    neighbours, _ = nearest(metric, points, points)
-    chains = _sets(points, _connect(len(points), np.arange(len(points)), neighbours))
+    chains = sets_of(points, _connect(len(points), *_nearest_pairs(metric, points)))
     pieces = _link_each(metric, [chain[tile] for chain in chains for tile in tiles(len(chain), MAX_LINKED)])
     clusters = [cluster for piece in pieces for cluster in piece.cut(reach)]
     if len(clusters) == len(points):
@@ -124,11 +128,22 @@ def _link_in_rounds(metric: Metric, points: np.ndarray, reach: float) -> Dendrog
     return whole
 
 
+def _nearest_pairs(metric: Metric, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Positions in `points`, and that of each one's nearest neighbour."""
+    if not (found := metric.neighbours(points)):
+        return np.arange(len(points)), nearest(metric, points, points)[0]
+    (left, right), distances = found
+    order = np.argsort(np.tile(distances, 2), kind="stable")
+    positions, firsts = np.unique(np.r_[left, right][order], return_index=True)
+    return positions, np.r_[right, left][order[firsts]]
+
+
 def _connect(count: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """The component of each of `count` nodes, given the two ends of every edge."""
     return connected_components(coo_array((np.ones(len(left), bool), (left, right)), (count, count)), directed=False)[1]
 
 
-def _sets(points: np.ndarray, component: np.ndarray) -> list[np.ndarray]:
+def sets_of(points: np.ndarray, component: np.ndarray) -> list[np.ndarray]:
+    """The points of each component."""
     order = np.argsort(component, kind="stable")
     return np.split(points[order], np.flatnonzero(np.diff(component[order])) + 1)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,23 @@ from qclust.hierarchy.points import distinct
 from qclust.options import Options
 
 TILE = 2_048  # points compared at a time, each way
+
+
+class Pairs(NamedTuple):
+    """Pairs of points, with the lower number on the left."""
+
+    left: np.ndarray
+    right: np.ndarray
+
+    @classmethod
+    def of(cls, ones: np.ndarray, others: np.ndarray) -> "Pairs":
+        """Sorted, with each pair once, whichever way round it is given, and no point with itself."""
+        count = max(ones.max(initial=0), others.max(initial=0)) + 1
+        codes = np.sort((np.minimum(ones, others) * count + np.maximum(ones, others))[ones != others])
+        return cls(*np.divmod(codes[np.diff(codes, prepend=0) > 0], count))
+
+    def take(self, which: np.ndarray | slice) -> "Pairs":
+        return Pairs(self.left[which].copy(), self.right[which].copy())
 
 
 class Metric(ABC):
@@ -44,6 +61,10 @@ class Metric(ABC):
     @abstractmethod
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """(rows, columns) distances between points. That of a point to itself may be anything."""
+
+    def neighbours(self, points: np.ndarray) -> tuple[Pairs, np.ndarray] | None:
+        """Pairs of close neighbours, as positions in `points`, and their distances. None if only comparing all tells."""
+        return None
 
     def likeness(self, distances: np.ndarray) -> np.ndarray:
         """Distances as similarities from 0 to 1."""

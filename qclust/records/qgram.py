@@ -1,45 +1,37 @@
-"""The `qgram` metric: the cosine of folded 3-grams, rare ones weighted up, lowered where two records contradict.
-
-A first, unweighted look at the list finds its evident copies. They keep the weights honest, since a gram that
-fifty copies of one record share is rare, not common. They also show which fields copies can be trusted to agree on.
-"""
+"""The `qgram` distance: 1 − the cosine of folded 3-grams, rare ones weighted up, raised where records contradict."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
 
 from qclust.hierarchy.points import distinct
-from qclust.records.folding import fold, mask_digits, mask_slots
-from qclust.records.grams import Products, gram_matrix
-from qclust.records.metric import Metric, tiles
+from qclust.records.copies import evident_copies
+from qclust.records.folding import fold, is_placeholder, mask_digits, split_numbers, tokens
+from qclust.records.grams import gram_rows, word_rows
+from qclust.records.metric import Metric, Pairs
+from qclust.records.neighbours import nearest_pairs
+from qclust.records.sparse import holders, merged, pair_products, products, taken, unit_rows
+from qclust.text.vectors import Rows
 
 THRESHOLD = 0.52
 MASKED_THRESHOLD = 0.17  # with their numbers gone, the lines of one event are nearly the same
-RARITY_POWER = 1.5
+RARITY_POWER = 0.75
 RARITY_SMOOTHING = 4  # imagined records that share nothing, so that no gram of a short list is worthless
-
-PROBES = 1_000  # records whose evident copies are looked for
-COPY_SIMILARITY = 0.65  # unweighted: closer records count as one when rarity is judged
-PAIR_SIMILARITY = 0.7  # unweighted: a closer nearest neighbour shows how copies agree
 CATEGORY_SHARE = 0.1  # of the most varied field's values: a field with no more holds categories
-
-CROWD_SHARE = 0.1  # of the list: a record with more copies is in a crowd, which may only share a template
-MIN_CROWD = 8
-OWN_WORDS = 2  # more than a typing error would give
-OWN_SHARE = 0.7  # of the crowd
 
 AGREEMENT = (0.75, 0.92)  # the share of copies that agree on a field, from no trust in it to full trust
 DOUBT = 3  # imagined pairs that disagree, so that trust needs evidence. In a field of years they agree.
 MAX_PENALTY = 0.5  # of the similarity
 FEW_FIELDS = 4  # in a record with more, one contradiction counts for less
 
+NUMBER_MARK = "#"  # before a number that is listed among the words, wherever in a word it stood
+
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
-_OWN_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_DIGITS = re.compile(r"\d+")
+_OWN_DIGITS = str.maketrans("0123456789", "ABCDEFGHIJ")  # folded text has no capitals
 
 
 class Identifier(NamedTuple):
@@ -49,101 +41,106 @@ class Identifier(NamedTuple):
     penalty: float
 
 
+class Words(NamedTuple):
+    spellings: list[str]
+    rarity: np.ndarray  # (words,)
+    vectors: Rows  # (points, words) of length 1. A word has a cell for each field that holds it.
+    fields: np.ndarray  # (cells,) that field
+
+
 class QGram(Metric):
     def read(self, path: str, values: list[str]) -> list[str]:
-        ignored = {word for words in self.options.stop_words for word in fold(words)}
-        masked = self.options.mask_digits
-        words = {value: fold(mask_digits(value) if masked else value) for value in set(values)}
-        if masked:
-            mask_slots(list(words.values()))
-        if ignored:
-            words = {value: [word for word in found if word not in ignored] for value, found in words.items()}
-        folded = {value: " ".join(found) for value, found in words.items()}
+        ignored = {word for text in self.options.stop_words for word in (*tokens(text), *fold(text))}
+        masked, folded = self.options.mask_digits, {}
+        for value in set(values):
+            words = tokens(mask_digits(value) if masked else value)
+            text = " ".join([word for word in words if word not in ignored] if ignored else words)
+            folded[value] = "" if not masked and is_placeholder(text) else text
         return [folded[value] for value in values]
 
     def prepare(self) -> None:
         self.threshold = MASKED_THRESHOLD if self.options.mask_digits else THRESHOLD
-        everything = range(len(self.columns))
-        grams = self._grams(everything)
+        self.values = list(zip(*self.records, strict=True))
+        everything = range(len(self.values))
+        self.gram_hashes, self.grams, boosted = self._grams(everything)
         # Sharing a category, such as a status or the country that a search asked for, is no evidence of copies.
-        variety = [len(set(values)) for values in zip(*self.records, strict=True)]
+        variety = [len(set(values)) for values in self.values]
         varying = [field for field in everything if variety[field] > max(1, CATEGORY_SHARE * max(variety))]
-        copies, pairs = _evident_copies(self._grams(varying) if 0 < len(varying) < len(everything) else grams)
-        crowd = np.flatnonzero(copies > CROWD_SHARE * min(len(copies), PROBES))
-        copies[crowd[_only_share_a_template([self.records[point] for point in crowd])]] = 0
-        share = (1 / (1 + copies)).astype(np.float32)
-        rarity = np.log((share.sum() + RARITY_SMOOTHING) / np.maximum(share @ grams.sign(), 1))
-        grams.data *= (rarity ** (RARITY_POWER / 2))[grams.indices]
-        self.products = Products(_unit_rows(grams))
+        telling = self._grams(varying)[2] if 0 < len(varying) < len(everything) else boosted
+        self.shares, pairs = evident_copies(telling, self.records)
+        self.vectors = self.weighted(boosted, self.shares)
 
-        filled = np.mean([len(record) - record.count("") for record in self.records])
+        filled = sum(len(record) - record.count("") for record in self.records) / len(self.records)
         limit = MAX_PENALTY * min(1, FEW_FIELDS / filled)
-        fields = zip(*self.records, strict=True) if len(self.columns) > 1 else ()
-        identifiers = filter(None, (_identifier(values, pairs, limit) for values in fields))
-        self.identifiers = sorted(identifiers, key=lambda identifier: identifier.penalty)
+        identifiers = (_identifier(values, pairs, limit) for values in self.values if len(self.values) > 1)
+        self.identifiers = sorted(filter(None, identifiers), key=lambda identifier: identifier.penalty)
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        similarity = self.products.between(rows, columns)
+        left = taken(self.vectors, rows)
+        cosines = products(left, left if columns is rows else taken(self.vectors, columns))
+        return self._distances(cosines, rows[:, None], columns)
+
+    def neighbours(self, points: np.ndarray) -> tuple[Pairs, np.ndarray]:
+        vectors = taken(self.vectors, points)
+        pairs = nearest_pairs(vectors, taken(self.words.vectors, points), points)
+        return pairs, self._distances(pair_products(vectors, *pairs), points[pairs.left], points[pairs.right])
+
+    @cached_property
+    def words(self) -> Words:
+        listed = {value: _with_numbers(value) for values in self.values for value in set(values)}
+        spellings, by_value = word_rows([listed[value] for record in self.records for value in record])
+        held, fields = merged(by_value, len(self.values))
+        rarity = self.rarity(holders(held, self.shares))
+        return Words(spellings, rarity, unit_rows(held, rarity), fields)
+
+    def rarity(self, held: np.ndarray) -> np.ndarray:
+        """The inverse document frequency of things that this many records hold, with evident copies counted once."""
+        total = self.shares.sum()
+        return np.log((total + RARITY_SMOOTHING) / held.clip(1, max(total, 1)))
+
+    def weighted(self, grams: Rows, shares: np.ndarray) -> Rows:
+        """Rows of length 1, in which rare grams weigh more. Row i stands for `shares[i]` records."""
+        return unit_rows(grams, self.rarity(holders(grams, shares)) ** RARITY_POWER)
+
+    def penalties(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """The share of their similarity that these points lose by contradicting each other."""
+        found = np.zeros(np.broadcast_shapes(left.shape, right.shape), np.float32)
+        for values, penalty in self.identifiers:  # sorted by penalty, so only the largest applies
+            np.putmask(found, (values[left] < values[right]) | (values[left] > values[right]), penalty)
+        return found
+
+    def _distances(self, cosines: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         if self.identifiers:
-            kept = np.ones_like(similarity)
-            for values, penalty in self.identifiers:  # sorted by penalty, so only the largest applies
-                left, right = values[rows, None], values[columns]
-                np.putmask(kept, (left < right) | (left > right), 1 - penalty)
-            similarity *= kept
-        return np.subtract(1, similarity, out=similarity).clip(0, 1, out=similarity)
+            cosines *= 1 - self.penalties(left, right)
+        return np.subtract(1, cosines, out=cosines).clip(0, 1, out=cosines)
 
-    def _grams(self, fields: Sequence[int]) -> csr_array:
-        """Fields with the same boost are read as one text, so a value in the wrong field still matches."""
-        blocks = []
-        for boost in sorted({self.boosts[field] for field in fields}):
-            chosen = [field for field in fields if self.boosts[field] == boost]
-            texts = [_spelled_out([record[field] for field in chosen]) for record in self.records]
-            blocks.append(gram_matrix(texts))
-            blocks[-1].data *= boost**0.5
-        return hstack(blocks, format="csr") if len(blocks) > 1 else blocks[0]
+    def _grams(self, fields: Sequence[int]) -> tuple[np.ndarray, Rows, Rows]:
+        """The hashes of these fields' grams, each point's grams, and the same with the fields' boosts.
+
+        Fields with the same boost are read as one text, so a value in the wrong field still matches.
+        """
+        boosts = sorted({self.boosts[field] for field in fields})
+        blocks = [[field for field in fields if self.boosts[field] == boost] for boost in boosts]
+        texts = [spelled_out([record[field] for field in block]) for record in self.records for block in blocks]
+        hashes, grams = gram_rows(texts)
+        if len(blocks) == 1:
+            return hashes, grams, grams
+        grams, block = merged(grams, len(blocks))
+        columns, values = (grams.columns + block * grams.width).astype(np.uint32), np.sqrt(boosts, dtype=np.float32)
+        return hashes, grams, Rows(grams.bounds, columns, values[block], grams.width * len(blocks))
 
 
-def _spelled_out(values: list[str]) -> str:
+def spelled_out(values: list[str]) -> str:
     """A record three ways: word by word, so that order matters little; run together, so that spacing doesn't; and
     its numbers again in digits of their own, so that they count twice."""
-    words = " ".join(values).split()
+    words = split_numbers(" ".join(values).split())
     numbers = "  ".join(filter(str.isdigit, words)).translate(_OWN_DIGITS)
     parts = [*words, *(value.replace(" ", "") for value in values), numbers]
     return f"  {'  '.join(filter(None, parts))}  " if words else ""
 
 
-def _unit_rows(matrix: csr_array) -> csr_array:
-    lengths = np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
-    return csr_array((matrix.data / lengths, matrix.indices, matrix.indptr), matrix.shape)
-
-
-def _evident_copies(grams: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """How many of the probes each point is a copy of, and (2, pairs) probes with their close nearest neighbours."""
-    count = grams.shape[0]
-    products, points = Products(_unit_rows(grams)), np.arange(count)
-    probes = points if count <= PROBES else np.linspace(0, count - 1, PROBES).astype(int)
-    copies, nearest, closeness = [], np.zeros(len(probes), int), np.zeros(len(probes))
-    for tile in tiles(count):
-        columns = points if probes is points else points[tile]
-        similarity = products.between(probes, columns)
-        similarity[probes[:, None] == columns] = 0
-        copies.append(np.count_nonzero(similarity > COPY_SIMILARITY, axis=0))
-        best = similarity.max(axis=1)
-        nearest = np.where(best > closeness, columns[similarity.argmax(axis=1)], nearest)
-        closeness = np.maximum(best, closeness)
-    return np.concatenate(copies), np.array([probes, nearest])[:, closeness > PAIR_SIMILARITY]
-
-
-def _only_share_a_template(records: list[tuple[str, ...]]) -> np.ndarray:
-    """Which of a crowd are no copies after all.
-
-    One author's papers in one journal look as alike as one paper's spellings, but nearly each has words of its own.
-    """
-    words = [{word for word in " ".join(record).split() if len(word) > 3 and word.isalpha()} for record in records]
-    held = Counter(chain.from_iterable(words))
-    few = 1 if len(records) < 2 * MIN_CROWD else 2
-    original = np.array([sum(held[word] <= few for word in own) >= OWN_WORDS for own in words], bool)
-    return original & (original.sum() >= max(MIN_CROWD, OWN_SHARE * len(records)))
+def _with_numbers(value: str) -> str:
+    return f" {NUMBER_MARK}".join([value, *_DIGITS.findall(value)])
 
 
 def _identifier(values: tuple[str, ...], pairs: np.ndarray, limit: float) -> Identifier | None:

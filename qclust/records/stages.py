@@ -1,19 +1,86 @@
 """From records to a tree, one stage at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from qclust.documents import Document
+from qclust.errors import InputError
+from qclust.hierarchy.dendrogram import Dendrogram
 from qclust.hierarchy.extraction import extract
 from qclust.hierarchy.rows import as_tree
 from qclust.options import Options
+from qclust.records.agreement import agreement
+from qclust.records.decisions import Decision, find_answers
+from qclust.records.entities import doubtful, resolve
+from qclust.records.evidence import Evidence
 from qclust.records.grouping import link_records, read_records, record_rule, record_top_level
 from qclust.records.labels import label_records
+from qclust.records.linking import sets_of
+from qclust.records.metric import Metric, Pairs
+from qclust.records.qgram import QGram
 from qclust.tree import Tree
 
 
-def cluster_records(docs: list[Document], options: Options, decisions: Iterable[object] | None) -> Tree:
+class Doubt(NamedTuple):
+    """Two rows that may or may not be one entity."""
+
+    left: int
+    right: int
+    probability: float  # that they are
+    similarity: dict[str, float]  # from 0 to 1, in each field that both have
+
+
+def cluster_records(docs: list[Document], options: Options, decisions: Iterable[Decision] | None) -> Tree:
+    if decisions is not None or decides_by_evidence(options):
+        return review_records(docs, options, decisions, questions=0)[0]
     metric = read_records(docs, options)
-    root = link_records(metric)
-    groups = extract(record_top_level(root, metric), metric.points.copies, record_rule(metric))
-    groups = label_records(groups, docs, metric)
-    return as_tree(groups, metric.points, metric.fields)
+    return _as_tree(record_top_level(link_records(metric), metric), docs, metric)
+
+
+def review_records(
+    docs: list[Document], options: Options, decisions: Iterable[Decision] | None, questions: int
+) -> tuple[Tree, list[Doubt]]:
+    """The duplicates by evidence, and the pairs of rows that are most worth a decision."""
+    if not decides_by_evidence(options):
+        raise InputError(
+            "Reviews and decisions need the qgram metric, with no threshold, granularity, linkage or mask_digits."
+        )
+    metric = read_records(docs, options)
+    if not (metric.records and isinstance(metric, QGram)):
+        return _as_tree([], docs, metric), []
+    evidence = Evidence(metric)
+    answers = None if decisions is None else find_answers(decisions, metric)
+    entities = resolve(evidence, answers)
+    groups = sets_of(np.arange(len(metric.records)), entities.groups)
+    tree = _as_tree([Dendrogram(points, np.zeros(len(points) - 1)) for points in groups], docs, metric)
+    return tree, _as_doubts(doubtful(entities, answers, questions), evidence) if questions else []
+
+
+def decides_by_evidence(options: Options) -> bool:
+    """Unless an option says how distances are to be measured, linked or cut."""
+    cuts = options.threshold is not None or options.granularity is not None
+    return options.metric == "qgram" and options.linkage == "average" and not (cuts or options.mask_digits)
+
+
+def warm_up_records() -> None:
+    """Load the compiled loops and the evidence's weights."""
+    docs: list[Document] = [{"name": f"Ann Lee {number}", "town": "Ely"} for number in range(3)]
+    for options in (Options(metric="qgram"), Options(metric="qgram_plain")):
+        cluster_records(docs, options, None)
+
+
+def _as_tree(top_level: list[Dendrogram], docs: Sequence[Document], metric: Metric) -> Tree:
+    groups = extract(top_level, metric.points.copies, record_rule(metric))
+    return as_tree(label_records(groups, docs, metric), metric.points, metric.fields)
+
+
+def _as_doubts(questions: list[tuple[int, int, float]], evidence: Evidence) -> list[Doubt]:
+    rows, doubts = evidence.metric.points.first_rows().tolist(), []
+    for left, right, chance in questions:
+        similarity, information, _ = agreement(evidence.fields, Pairs(np.array([left]), np.array([right])))
+        fields = zip(evidence.metric.columns, similarity[:, 0].tolist(), information[:, 0], strict=True)
+        shared = {path: alike for path, alike, in_both in fields if in_both}
+        doubts.append(Doubt(min(rows[left], rows[right]), max(rows[left], rows[right]), chance, shared))
+    return doubts

@@ -5,8 +5,9 @@ import numpy as np
 from qclust.errors import InputError
 from qclust.fields import Columns
 from qclust.records.folding import mask_digits
-from qclust.records.grams import Products, gram_matrix
+from qclust.records.grams import gram_rows
 from qclust.records.metric import Metric
+from qclust.records.sparse import products, taken
 
 
 class StringMetric(Metric):
@@ -33,12 +34,12 @@ class PlainQGram(StringMetric):
     def prepare(self) -> None:
         super().prepare()
         # The marks are noncharacters, so that a # or $ in the text isn't taken for one.
-        grams = gram_matrix([f"\ufdd0\ufdd0{text}\ufdd1\ufdd1" for text in self.texts], repeats=True)
-        self.products, self.sizes = Products(grams), np.diff(grams.indptr).astype(float)
+        _, self.grams = gram_rows([f"\ufdd0\ufdd0{text}\ufdd1\ufdd1" for text in self.texts], repeats=True)
+        self.sizes = np.diff(self.grams.bounds).astype(float)
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         total = self.sizes[rows, None] + self.sizes[columns]
-        return (total - 2 * self.products.between(rows, columns)) / total
+        return (total - 2 * products(taken(self.grams, rows), taken(self.grams, columns))) / total
 
 
 class EditDistance(StringMetric):
