@@ -72,7 +72,9 @@ def customers(entities: int, seed: int = 0) -> list[dict]:
     surnames, streets, cities = ([_word(rng) for _ in range(entities // share + 8)] for share in (2, 4, 50))
     blank, rows, person = rng.choice(BLANKS), [], dict[str, str]()
     for entity, (first, last) in enumerate(rng.sample(list(product(firsts, surnames)), entities)):
-        shared = rng.choice([[]] * 8 + [["last_name", "street", "city"], ["company", "phone", "city"]]) if person else []
+        shared = (
+            rng.choice([[]] * 8 + [["last_name", "street", "city"], ["company", "phone", "city"]]) if person else []
+        )
         person = {
             "first_name": first if first != person.get("first_name") else _word(rng),
             "last_name": last,
@@ -83,7 +85,10 @@ def customers(entities: int, seed: int = 0) -> list[dict]:
         } | {key: person[key] for key in shared}
         for _ in range(rng.choice([1] * 8 + [2, 2, 3])):
             email = rng.choice(["{0}.{1}@mail.example"] * 4 + ["{1}{0[0]}@post.example"])
-            fields = person | {"email": email.format(*person.values()).lower(), "street": _abbreviated(person["street"], rng)}
+            fields = person | {
+                "email": email.format(*person.values()).lower(),
+                "street": _abbreviated(person["street"], rng),
+            }
             if rng.random() < 0.1:
                 fields["phone"] = f"07{rng.randint(100, 999)} {rng.randint(100_000, 999_999)}"
             fields = {key: _soil(value, rng, 0.02 if "name" in key else 0.15) for key, value in fields.items()}

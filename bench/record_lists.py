@@ -49,7 +49,12 @@ def examples(shared: str, seed: int) -> Iterator[Example]:
                 yield Example(family, rows, 1, linked=True)
                 for _ in range(RESHAPED // 2):
                     yield Example(family, reshaped(part(rows, rng), rng), 1 / RESHAPED, linked=True)
+    # Long lists have more lookalikes. Half of this set's entities are kept back, to be scored unseen.
+    half = [row for copies in _by_entity(read(shared, "records/people_50k"))[::2] for row in copies]
+    for rows in (half, reshaped(half, rng), reshaped(half, rng), reshaped(thinned(half, rng), rng)):
+        yield Example("people", rows, 0.5)
     for generate in GENERATED:
+        yield Example("generated", reshaped(generate(10_000, seed), rng), 0.3)
         for _ in range(3 * RESHAPED):
             rows = generate(round(2 * 300 ** rng.random() ** 1.5), rng.getrandbits(32))
             rows = reshaped(thinned(rows, rng) if rng.random() < 0.3 else rows, rng)

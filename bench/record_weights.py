@@ -7,14 +7,12 @@ python -m bench.record_weights SHARED_FOLDER left-out   # score each family by a
 import sys
 import warnings
 from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from bench.data import read
-from bench.record_lists import PUBLIC, Example, examples
+from bench.record_lists import Example, examples
 from qclust import Options
 from qclust.records import evidence
 from qclust.records.grouping import read_records

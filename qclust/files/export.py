@@ -1,85 +1,31 @@
-"""The user's own rows, as a CSV file or a workbook that is safe to open in a spreadsheet."""
+"""The user's own rows, given back with what was found: their clusters, one row for each entity, or their links."""
 
-import csv
-import io
-import json
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, repeat, zip_longest
 from typing import Any
 
 from qclust.errors import InputError
 from qclust.files.table import Table, unused
+from qclust.files.writing import Number, as_text, to_csv, to_xlsx
+from qclust.records.folding import is_placeholder, tokens
 from qclust.tree import Cluster, Tree
 
 MAX_CELLS = 200_000_000  # blank ones included, of which a few bytes of input can ask for any number
-SHEET_ROWS, SHEET_COLUMNS, CELL_CHARS = 1_048_576, 16_384, 32_767  # Excel's limits
-
-_FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
-# These start like a formula, but give a spreadsheet nothing to work out.
-_INERT = re.compile(
-    r"""\s*(?:
-        [-+]+                                       # a dash for "none"
-      | [-+][$€£]?[\d.,]+(?:e[-+]?\d+)?%?           # a number
-      | [-+](?=.*[\d)]\ +[\d(])[\d\ ().,/-]+        # digits in groups with no operator between, as in a phone number
-    )\s*""",
-    re.I | re.X,
-)
-# What XML can't hold, and text that a spreadsheet would take for the escape of such a character.
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def clustered_csv(table: Table, tree: Tree) -> str:
-    return to_csv(_clustered(table, tree), table.layout.separator or ",")
+    return to_csv(clustered_rows(table, tree), table.layout.separator or ",")
 
 
 def clustered_xlsx(table: Table, tree: Tree) -> bytes:
-    return to_xlsx(_clustered(table, tree))
+    return to_xlsx(clustered_rows(table, tree))
 
 
-def to_csv(rows: Iterable[Sequence[Any]], separator: str = ",") -> str:
-    """Encode it as "utf-8-sig" for a file, since Excel takes UTF-8 only with the mark.
-
-    A cell that a spreadsheet would run as a formula gets a leading apostrophe.
-    """
-    # A spreadsheet splits a .csv file at its own locale's comma or semicolon, whatever the file's separator is, and
-    # then misses the quotes too. So a formula may also start inside a cell.
-    breaks = {",": ";", ";": ","}.get(separator, ",;\r\n")
-    inner = re.compile(f"(?<=[{breaks}])[-=+@][^{breaks}]*")
-
-    def cell(value: Any) -> str:
-        return inner.sub(lambda found: _defused(found[0]), _defused(_text(value)))
-
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(map(cell, row) for row in rows)
-    return text.getvalue()
-
-
-def to_xlsx(rows: Iterable[Sequence[Any]]) -> bytes:
-    """Every cell is text, so nothing is run, and no code becomes a number or a date."""
-    from openpyxl import Workbook  # only a workbook waits for its library
-
-    book, data = Workbook(), io.BytesIO()
-    sheet = book.active
-    sheet.title, sheet.freeze_panes = "Clusters", "A2"
-    for number, row in enumerate(rows, 1):
-        for position, value in enumerate(row, 1):
-            if not (text := _text(value)):
-                continue
-            text = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text.encode(errors="replace").decode())
-            if number > SHEET_ROWS or position > SHEET_COLUMNS or len(text) > CELL_CHARS:
-                raise InputError(
-                    f"Row {number:,} doesn't fit in a workbook, which holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} "
-                    f"cells of {CELL_CHARS:,} characters. Export CSV instead."
-                )
-            cell = sheet.cell(number, position, text)
-            cell.data_type, cell.number_format = "s", "@"
-    book.save(data)
-    return data.getvalue()
-
-
-def _clustered(table: Table, tree: Tree) -> Iterator[Sequence[Any]]:
-    """The header, then each row with the path of its deepest cluster and its likeness to that one's typical member.
+def clustered_rows(table: Table, tree: Tree) -> Iterator[Sequence[Any]]:
+    """The header, then each row with the path of its deepest cluster, its likeness to that one's typical member, and
+    the number of its top-level group.
 
     A tree made from a search's buckets has no likeness, and gets no such column.
     """
@@ -92,23 +38,74 @@ def _clustered(table: Table, tree: Tree) -> Iterator[Sequence[Any]]:
             place(cluster.children, f"{above}{cluster.label} > ")
 
     place(tree.clusters, "")
+    groups = [Number()] * len(table.rows)
+    for number, members in enumerate(_groups(tree, len(table.rows)), 1):
+        for row in members:
+            groups[row] = Number(number)
+    added: dict[str, Sequence[Any]] = {"cluster": paths, "likeness": likeness, "group": groups}
+    if not all(cluster.likeness for cluster in tree.clusters):
+        del added["likeness"]
+    for records, cells in enumerate(_as_rows(table, added)):
+        yield cells
+        yield from repeat([""] * len(cells), table.blanks.get(records, 0))
+
+
+def unique_rows(table: Table, tree: Tree) -> Iterator[Sequence[Any]]:
+    """The header, then one row for each group: its most typical, with its blanks filled from the others."""
+    groups = _groups(tree, len(table.rows))
+    rows = [_filled([table.rows[row] for row in members]) for members in groups]
+    rows[0] = dict.fromkeys(table.columns()) | rows[0]
+    ids = [table.ids[members[0]] for members in groups] if table.ids else None
+    added: dict[str, Sequence[Any]] = {
+        "copies": [Number(len(members)) for members in groups],
+        "group": [Number(number) for number in range(1, len(groups) + 1)],
+    }
+    return _as_rows(replace(table, rows=rows, ids=ids), added)
+
+
+def linked_rows(left: Table, right: Table, links: Iterable[tuple[int, int, float]]) -> Iterator[Sequence[Any]]:
+    """The header, each left row beside its partner and their score, and then the right rows that have no partner."""
+    (left_header, *lefts), (right_header, *rights) = _as_rows(left, {}), _as_rows(right, {})
+    header = list(left_header)
+    for name in [*right_header, "score"]:
+        header.append(unused(name, header))
+    yield header
+    partners = {one: (other, score) for one, other, score in links}
+    for row, cells in enumerate(lefts):
+        other, score = partners.get(row, (None, 0))
+        yield [*cells, *([""] * (len(right_header) + 1) if other is None else [*rights[other], f"{score:.3f}"])]
+    taken = {other for other, _ in partners.values()}
+    yield from ([*[""] * len(left_header), *cells, ""] for row, cells in enumerate(rights) if row not in taken)
+
+
+def _groups(tree: Tree, count: int) -> list[list[int]]:
+    """The top-level clusters' members, and each other row by itself, in the order of their first rows."""
+    groups = [cluster.members for cluster in tree.clusters]
+    return sorted(groups + [[row] for row in set(range(count)).difference(*groups)], key=min)
+
+
+def _filled(copies: list[dict[str, Any]]) -> dict[str, Any]:
+    """The first row, with the others' commonest value wherever it has only a blank or a placeholder."""
+    row = dict(copies[0])
+    for name in dict.fromkeys(chain.from_iterable(copies[1:])):
+        if _is_blank(row.get(name)):
+            values = [copy[name] for copy in copies if not _is_blank(copy.get(name))]
+            counts = Counter(map(as_text, values))
+            row[name] = max(values, key=lambda value: counts[as_text(value)], default=row.get(name))
+    return row
+
+
+def _is_blank(value: Any) -> bool:
+    text = as_text(value).strip(" -?[]{}")
+    return not text or is_placeholder(" ".join(tokens(text)))
+
+
+def _as_rows(table: Table, added: Mapping[str, Sequence[Any]]) -> Iterator[Sequence[Any]]:
+    """The table's own header and rows, with more columns after them."""
     own = table.columns()
     if (len(table.rows) + sum(table.blanks.values())) * (len(own) + 1) > MAX_CELLS:
         raise InputError(f"The export would have more than {MAX_CELLS:,} cells. Remove blank rows or unused columns.")
     columns: dict[str, Sequence[Any]] = {unused("_id", own): table.ids} if table.ids else {}
     columns |= {name: [row.get(name) for row in table.rows] for name in own}
-    columns[unused("cluster", own)] = paths
-    if all(cluster.likeness for cluster in tree.clusters):
-        columns[unused("likeness", own)] = likeness
-    header = [table.headings.get(name, name) for name in columns]
-    for records, row in enumerate(chain([header], zip(*columns.values(), strict=True))):
-        yield row
-        yield from repeat([""] * len(columns), table.blanks.get(records, 0))
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def _defused(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) and not _INERT.fullmatch(text) else text
+    columns |= {unused(name, own): values for name, values in added.items()}
+    return chain([[table.headings.get(name, name) for name in columns]], zip(*columns.values(), strict=True))

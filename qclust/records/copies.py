@@ -42,7 +42,7 @@ def evident_copies(grams: Rows, records: Sequence[tuple[str, ...]]) -> Copies:
         nearest = np.where(best > closeness, similarity.argmax(axis=0) + tile.start, nearest)
         closeness = np.maximum(best, closeness)
     crowd = np.flatnonzero(copies > CROWD_SHARE * len(points))
-    copies[crowd[_only_share_a_template([records[point] for point in crowd])]] = 0
+    copies[crowd[_only_share_a_template([records[point] for point in crowd.tolist()])]] = 0
     return Copies(1 / (1 + copies), np.array([probes, nearest])[:, closeness > PAIR_SIMILARITY])
 
 

@@ -11,13 +11,8 @@ from qclust.errors import InputError
 from qclust.fields import record_columns
 from qclust.records.metric import Metric, Pairs
 
-
-class Decision(NamedTuple):
-    """Whether two records are one entity. They are known by their content, so it holds in any list that has both."""
-
-    left: str | Document
-    right: str | Document
-    same: bool
+# Two records, and whether they are one entity. They are known by their content, so it holds in any list with both.
+Decision = tuple[str | Document, str | Document, bool]
 
 
 class Answers(NamedTuple):

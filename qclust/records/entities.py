@@ -20,7 +20,7 @@ class Entities(NamedTuple):
 
 def resolve(evidence: Evidence, answers: Answers | None) -> Entities:
     log_odds = evidence.log_odds(evidence.pairs) + (_shift(evidence, answers) if answers else 0)
-    groups, merges = merge(len(evidence.metric.records), evidence.pairs, probability(log_odds))
+    groups, merges = merge(evidence.pairs, probability(log_odds), evidence.lengths)
     if answers:
         surest = np.argsort(-merges.probabilities, kind="stable")
         groups = obey(answers, merges.pairs.take(surest[merges.probabilities[surest] > LIKELY]), evidence.metric)

@@ -20,7 +20,7 @@ from qclust.records.sparse import pair_products
 WEIGHTS = Path(__file__).with_name("weights.npz")
 BATCH = 20_000  # pairs that are weighed at a time
 UNLIKE = 0.15  # two values with a lower similarity have nothing to do with each other
-LONG_RECORD, MANY_FIELDS, LONG_LIST = 40, 8, 9  # in words, fields and log(records): more than this tells nothing new
+LONG_RECORD, MANY_FIELDS, LONG_LIST = 40, 8, 10  # in words, fields and log(records): more than this tells nothing new
 
 Layers = list[tuple[np.ndarray, np.ndarray]]  # (networks, inputs, outputs) weights, and (networks, 1, outputs) biases
 
@@ -36,6 +36,7 @@ class Evidence:
         self.boosts = np.array(metric.boosts, np.float32) / max(metric.boosts)
         importance = (self.reliability / USUAL_RELIABILITY).clip(max=1) * self.boosts
         self.vocabulary = read_vocabulary(metric, importance)
+        self.lengths = np.diff(self.vocabulary.held.bounds)  # in words
         self.is_name = _names(list(metric.columns))
 
         # A pair is also judged beside the other neighbours of its two records.
@@ -59,7 +60,7 @@ class Evidence:
     def features(self, pairs: Pairs) -> np.ndarray:
         """(pairs, features) each between about 0 and 1."""
         metric, (left, right) = self.metric, pairs
-        cosines, lengths = pair_products(metric.vectors, *pairs), np.diff(self.vocabulary.held.bounds)
+        cosines = pair_products(metric.vectors, *pairs)
         features = [
             cosines,
             metric.penalties(left, right),
@@ -69,7 +70,7 @@ class Evidence:
             np.maximum(self.best[left], self.best[right]) - cosines,
             cosines - (self.usual[left] + self.usual[right]) / 2,
             # A long record can afford a conflict, and a long list has more lookalikes.
-            np.log(np.minimum(lengths[left], lengths[right]).clip(1, LONG_RECORD)) / np.log(LONG_RECORD),
+            np.log(np.minimum(self.lengths[left], self.lengths[right]).clip(1, LONG_RECORD)) / np.log(LONG_RECORD),
             np.full(len(left), min(metric.rarity(np.ones(1))[0] / LONG_LIST, 1)),
             np.full(len(left), self.is_linking),
         ]
@@ -83,12 +84,16 @@ class Evidence:
         support, gaps = weights * similarity**2, present * (1 - similarity)
         surprise = -np.log(1.02 - self.reliability) * self.boosts  # of copies that disagree in each field
         overall = _mean(similarity, weights, cosines)
+        scale = self.metric.rarity(np.ones(1))  # of `information`, in nats
         return [
             overall,
             _mean(similarity, names, overall),
             np.where(names.any(axis=0), np.where(names > 0, similarity, 1).min(axis=0), overall),
             np.log1p(support.sum(axis=0)),
             support.max(axis=0),
+            # About the log of the number of records that would agree as well by chance, in the best field and in all.
+            (1 - (information * similarity**2).max(axis=0)) * scale / LONG_LIST,
+            ((1 - support.sum(axis=0)) * scale / LONG_LIST).clip(min=-1),
             np.log1p(surprise @ gaps**2) / 2,
             (gaps * reliable).max(axis=0),
             (weights * (similarity < UNLIKE)).max(axis=0),

@@ -63,7 +63,7 @@ class Metric(ABC):
         """(rows, columns) distances between points. That of a point to itself may be anything."""
 
     def neighbours(self, points: np.ndarray) -> tuple[Pairs, np.ndarray] | None:
-        """Pairs of close neighbours, as positions in `points`, and their distances. None if only comparing all tells."""
+        """Close pairs, as positions in `points`, and their distances. None if all pairs must be compared."""
         return None
 
     def likeness(self, distances: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ def cluster_records(docs: list[Document], options: Options, decisions: Iterable[
 
 
 def review_records(
-    docs: list[Document], options: Options, decisions: Iterable[Decision] | None, questions: int
+    docs: Sequence[Document], options: Options, decisions: Iterable[Decision] | None, questions: int
 ) -> tuple[Tree, list[Doubt]]:
     """The duplicates by evidence, and the pairs of rows that are most worth a decision."""
     if not decides_by_evidence(options):

@@ -12,9 +12,10 @@ from rich.table import Table as Chart
 
 from qclust import InputError, Options
 from qclust.fields import text_at
-from qclust.files import Table, to_csv, to_xlsx
+from qclust.files import Table
 from qclust.threshold import Curve, rows_to_label, threshold_curve
-from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file, write_file
+from qclust_plugin.cli.flags import chosen_options, file_flags, option_flags, read_file
+from qclust_plugin.cli.outputs import NEW_FILE, emit, form_of, sheet_content
 
 ROW = "qclust.row"  # the sample's column that points back into FILE
 DISTANCE_OPTIONS = "fields max_chars metric vector_field mask_digits linkage language stop_words query"
@@ -23,9 +24,7 @@ DISTANCE_OPTIONS = "fields max_chars metric vector_field mask_digits linkage lan
 @click.command("learn-threshold")
 @file_flags
 @click.option("--label", default="label", metavar="COLUMN", show_default=True, help="Rows that share it are alike.")
-@click.option(
-    "--write-sample", type=click.Path(dir_okay=False, path_type=Path), help="Write rows to label, as CSV or .xlsx."
-)
+@click.option("--write-sample", type=NEW_FILE, help="Write rows to label, as CSV or .xlsx.")
 @click.option("--sample-size", type=click.IntRange(2), default=100, show_default=True, help="Rows in that sample.")
 @click.option("--labels", type=click.File("rb"), help="The sample, once it is labelled.")
 @option_flags(*DISTANCE_OPTIONS.split())
@@ -64,8 +63,8 @@ def _write_sample(table: Table, label: str, size: int, path: Path, options: dict
     own = {name: [table.rows[row].get(name) for row in rows] for name in [label, *table.columns()]}
     columns = own | {ROW: [table.numbers[row] for row in rows]}
     sample = [list(columns), *zip(*columns.values(), strict=True)]
-    content = to_xlsx(sample) if path.suffix.lower() == ".xlsx" else to_csv(sample, table.layout.separator or ",")
-    write_file(path, content, "utf-8-sig")
+    form = form_of(path, ["csv", "xlsx"], "csv")
+    emit(sheet_content(sample, form, path, table), form, path)
     click.echo(f"Wrote {len(rows)} rows to {path}, with similar ones side by side.")
     click.echo(f"Fill in [{label}]: one name for rows that belong together, and a name of its own for every other row.")
     click.echo(f"Then run this command again, with --labels {shlex.quote(str(path))} in place of --write-sample.")
