@@ -2,7 +2,6 @@
 
 import random
 import string
-from itertools import product
 
 SYLLABLES = [a + b + c for a in "bdfghjklmnprstvwz" for b in "aeiou" for c in ["", "", "n", "r", "l", "s", "ck"]]
 FIRST_NAMES = "James Mary Robert Patricia John Jennifer Michael Linda David Elizabeth William Susan Maria Wei Ahmed"
@@ -11,6 +10,15 @@ GOODS = "digital camera,cordless phone,LCD television,laser printer,wireless rou
 FEATURES = "stainless steel,energy saving,remote control,compact,high speed,2-year warranty,refurbished,with stand,HD"
 BLANKS = ["", "", "N/A", "Not provided", "keine Angabe", "see notes"]
 VARIANTS = ["", "", "", "", "", "Pro", "Plus", "Max", "Mini", "S", "X", "XL", "Lite"]
+NAME_STYLES = ["{0} {1}"] * 6 + ["{1}, {0}", "Dr {0} {1}", "{0} {2}. {1}"]
+EMAILS = ["{first}.{last}@mail.example", "{first[0]}{last}@post.example", "{first}{n}@mail.example"]
+# What a customer may share with another: as a relative, a colleague or a namesake.
+TIES = [
+    ["last", "street", "city", "zip"],
+    ["last", "street", "city", "zip", "phone"],
+    ["company", "phone", "city"],
+    ["first", "last"],
+]
 STYLES = [
     "{author} {title}. {source}, {volume}({issue}):{pages}, {year}.",
     "{author} ({year}). {title}. {short} {volume}, {pages}.",
@@ -23,29 +31,11 @@ INCIDENTAL = {
     "since": lambda rng: f"{rng.randint(2015, 2025)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}",
     "status": lambda rng: rng.choice(["active", "active", "closed"]),
     "balance": lambda rng: f"{rng.uniform(0, 5_000):.2f}",
-    "account": lambda rng: f"C-{rng.randrange(10_000, 99_999)}",
+    "account": lambda rng: f"C{rng.randrange(10_000, 99_999)}",
+    "reference": lambda rng: f"R-{rng.randrange(1_000, 3_000)}",
+    "orders": lambda rng: str(rng.randrange(40)),
     "owner": lambda rng: rng.choice(["Sales North", "Sales South", "Web shop", "Trade fair"]),
 }
-
-
-def people(entities: int, seed: int = 0) -> list[dict]:
-    """Contacts with typing errors, initials, abbreviations and gaps."""
-    rng = random.Random(seed)
-    surnames, streets, cities = ([_word(rng) for _ in range(entities // share + 3)] for share in (3, 5, 40))
-    rows = []
-    for entity in range(entities):
-        first, last = rng.choice(FIRST_NAMES.split()), rng.choice(surnames)
-        street, kind = f"{rng.randint(1, 999)} {rng.choice(streets)}", rng.choice(list(STREETS))
-        city, phone = rng.choice(cities), (rng.randint(201, 215), rng.randint(200, 999), rng.randint(1000, 9999))
-        for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 5])):
-            fields = {
-                "name": rng.choice([f"{first} {last}", f"{first} {last}", f"{last}, {first}", f"{first[0]}. {last}"]),
-                "address": f"{street} {rng.choice([kind, STREETS[kind]])}",
-                "city": city,
-                "phone": rng.choice(["({}) {}-{}", "{}-{}-{}", "{}{}{}"]).format(*phone),
-            }
-            rows.append({"entity": entity, "fields": {key: _soil(value, rng) for key, value in fields.items()}})
-    return rng.sample(rows, len(rows))
 
 
 def products(entities: int, seed: int = 0) -> list[dict]:
@@ -66,33 +56,37 @@ def products(entities: int, seed: int = 0) -> list[dict]:
 
 
 def customers(entities: int, seed: int = 0) -> list[dict]:
-    """A customer list with few copies, in which relatives share a home and colleagues a firm and its phone."""
+    """A customer list in one of many layouts, with relatives at one home, colleagues on one phone, and namesakes."""
     rng = random.Random(seed)
-    firsts = [*FIRST_NAMES.split(), *(_word(rng) for _ in range(60))]
-    surnames, streets, cities = ([_word(rng) for _ in range(entities // share + 8)] for share in (2, 4, 50))
-    blank, rows, person = rng.choice(BLANKS), [], dict[str, str]()
-    for entity, (first, last) in enumerate(rng.sample(list(product(firsts, surnames)), entities)):
-        shared = (
-            rng.choice([[]] * 8 + [["last_name", "street", "city"], ["company", "phone", "city"]]) if person else []
-        )
+    firsts = [*FIRST_NAMES.split(), *(_word(rng) for _ in range(100))]
+    lasts, streets, cities = ([_word(rng) for _ in range(entities // share + 20)] for share in (2, 3, 100))
+    optional = {"company": 0.3, "street": 0.8, "city": 0.7, "zip": 0.4, "phone": 0.7, "email": 0.6, "born": 0.25}
+    columns = [name for name, share in optional.items() if rng.random() < share] or ["phone"]
+    is_split, blank, missing = rng.random() < 0.4, rng.choice(BLANKS), rng.uniform(0, 0.3)
+    copies, rows, person = [1] * rng.choice([1, 4, 20]) + [2, 2, 3, 4], [], dict[str, str]()
+    for entity in range(entities):
+        shared = rng.choice(TIES) if person and rng.random() < 0.25 else []
         person = {
-            "first_name": first if first != person.get("first_name") else _word(rng),
-            "last_name": last,
+            "first": rng.choice([name for name in rng.sample(firsts, 2) if name != person.get("first")]),
+            "last": rng.choice(lasts),
             "company": f"{_word(rng)} {rng.choice(['Ltd', 'GmbH', 'Trading', 'and Sons'])}",
             "street": f"{rng.randint(1, 200)} {rng.choice(streets)} {rng.choice(list(STREETS))}",
-            "city": rng.choice(cities),
-            "phone": f"0{rng.randint(20, 29)} {rng.randint(1000, 9999)} {rng.randint(1000, 9999)}",
+            "city": rng.choice(cities[: rng.choice([3, None])]),
+            "zip": str(rng.randint(10_000, 10_500)),
+            "phone": f"0{rng.randint(20, 23)} {rng.randint(495, 499)} {rng.randint(1000, 9999)}",
+            "born": f"{rng.randint(1940, 2005)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}",
         } | {key: person[key] for key in shared}
-        for _ in range(rng.choice([1] * 8 + [2, 2, 3])):
-            email = rng.choice(["{0}.{1}@mail.example"] * 4 + ["{1}{0[0]}@post.example"])
-            fields = person | {
-                "email": email.format(*person.values()).lower(),
-                "street": _abbreviated(person["street"], rng),
-            }
-            if rng.random() < 0.1:
-                fields["phone"] = f"07{rng.randint(100, 999)} {rng.randint(100_000, 999_999)}"
-            fields = {key: _soil(value, rng, 0.02 if "name" in key else 0.15) for key, value in fields.items()}
-            rows.append({"entity": entity, "fields": {key: value or blank for key, value in fields.items()}})
+        emails = [style.format(**person, n=rng.randrange(100)).lower() for style in rng.sample(EMAILS, 2)]
+        for _ in range(rng.choice(copies)):
+            phone = rng.choice([person["phone"]] * 6 + [person["phone"].replace(" ", "")] * 3 + [_mobile(rng)])
+            written = person | {"street": _abbreviated(person["street"], rng), "phone": phone}
+            written["email"] = emails[rng.random() < 0.15]
+            first = rng.choice([person["first"]] * 8 + [person["first"][:3], f"{person['first'][0]}."])
+            name = rng.choice(NAME_STYLES).format(first, person["last"], rng.choice(string.ascii_uppercase))
+            names = {"first_name": first, "last_name": person["last"]} if is_split else {"name": name}
+            fields = {key: _soil(value, rng, 0) for key, value in names.items()}
+            fields |= {key: _soil(written[key], rng, missing, 0.08) or blank for key in columns}
+            rows.append({"entity": entity, "fields": fields})
     return rng.sample(rows, len(rows))
 
 
@@ -140,7 +134,7 @@ def models(entities: int, seed: int = 0) -> list[dict]:
 def references(entities: int, seed: int = 0) -> list[dict]:
     """Exports of several databases, with one book's chapters and one author's papers in one journal among them."""
     rng = random.Random(seed)
-    words, works = [_word(rng).lower() for _ in range(3_000)], list[dict[str, str]]()
+    words, works = [_word(rng).lower() for _ in range(500 + entities)], list[dict[str, str]]()
 
     def text(length: int) -> str:
         return " ".join(words[int(len(words) ** rng.random() ** 0.7) - 1] for _ in range(length))
@@ -200,14 +194,18 @@ def _abbreviated(street: str, rng: random.Random) -> str:
     return f"{name} {rng.choice([kind, STREETS[kind]])}"
 
 
+def _mobile(rng: random.Random) -> str:
+    return f"07{rng.randint(100, 999)} {rng.randint(100_000, 999_999)}"
+
+
 def _word(rng: random.Random) -> str:
     return "".join(rng.choices(SYLLABLES, k=rng.randint(2, 3))).capitalize()
 
 
-def _soil(text: str, rng: random.Random, missing: float = 0.07) -> str:
+def _soil(text: str, rng: random.Random, missing: float = 0.07, slips: float = 0.2) -> str:
     if rng.random() < missing:
         return ""
-    if rng.random() < 0.2:
+    if rng.random() < slips:
         at = rng.randrange(len(text) - 1)
         slip = rng.choice([text[at + 1] + text[at], text[at + 1], rng.choice(string.ascii_lowercase) + text[at + 1]])
         text = text[:at] + slip + text[at + 2 :]

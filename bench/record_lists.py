@@ -16,14 +16,16 @@ PUBLIC = {
     "products": ["phones", "televisions", "washers", "abt_buy"],
     "citations": ["cora", "cora_fielded", "dblp_acm"],
 }
-GENERATED = [
-    *(dirty.people, dirty.customers, dirty.firms, dirty.addresses),
-    *(dirty.products, dirty.models, dirty.references, dirty.citations),
-]
+# Each generator, with its weight.
+GENERATED = {dirty.customers: 3, dirty.firms: 1, dirty.addresses: 1.5, dirty.products: 0.5, dirty.models: 1}
+GENERATED |= {dirty.references: 1, dirty.citations: 1.5}
 LINKED = ["abt_buy", "dblp_acm", "restaurants"]  # the sets that were made of two files
 # Without these, nobody could tell the entities apart.
 ESSENTIAL = {"name", "Name", "Site name", "first_name", "surname", "last_name", "title", "citation", "number"}
-SEARCHES, RESHAPED = 25, 100  # lists from each set
+SEARCHES = 25
+# Lists of each length that are drawn from a set, and their least and most rows. A short list has few pairs, so it takes
+# many to teach anything general.
+LENGTHS = [(1_000, 3, 40), (150, 40, 300), (25, 300, 10_000)]
 
 
 class Example(NamedTuple):
@@ -39,27 +41,30 @@ def examples(shared: str, seed: int) -> Iterator[Example]:
     for family, names in PUBLIC.items():
         for name in names:
             rows = read(shared, f"records/{name}")
+            entities = _by_entity(rows)
             yield Example(family, rows, 1)
-            for hits in searches(rows, rng.random(), 3 * SEARCHES):
-                yield Example(family, hits, 0.4 / SEARCHES)
-                yield Example(family, rng.sample(rows, rng.randint(30, 100)), 0.2 / SEARCHES)
-            for _ in range(RESHAPED):
-                yield Example(family, reshaped(part(rows, rng), rng), 1 / RESHAPED)
+            yield from (Example(family, hits, 1 / 150) for hits in searches(rows, rng.random(), 150))
+            for size, weight in sizes(rng):
+                yield Example(family, reshaped(part(entities, size, rng), rng), weight)
             if name in LINKED:
                 yield Example(family, rows, 1, linked=True)
-                for _ in range(RESHAPED // 2):
-                    yield Example(family, reshaped(part(rows, rng), rng), 1 / RESHAPED, linked=True)
-    # Long lists have more lookalikes. Half of this set's entities are kept back, to be scored unseen.
+                for size, weight in sizes(rng, 0.3):
+                    yield Example(family, reshaped(part(entities, size, rng), rng), weight, linked=True)
+    # Long lists have more lookalikes. The other half of this set's entities is never seen.
     half = [row for copies in _by_entity(read(shared, "records/people_50k"))[::2] for row in copies]
     for rows in (half, reshaped(half, rng), reshaped(half, rng), reshaped(thinned(half, rng), rng)):
         yield Example("people", rows, 0.5)
-    for generate in GENERATED:
-        yield Example("generated", reshaped(generate(10_000, seed), rng), 0.3)
-        for _ in range(3 * RESHAPED):
-            rows = generate(round(2 * 300 ** rng.random() ** 1.5), rng.getrandbits(32))
-            rows = reshaped(thinned(rows, rng) if rng.random() < 0.3 else rows, rng)
-            linked = rng.random() < 0.15
-            yield Example("generated", in_two(rows) if linked else rows, 1 / RESHAPED, linked)
+    for generate, share in GENERATED.items():
+        for size, weight in sizes(rng, 2 * share):
+            rows, linked = reshaped(generate(size // 2, rng.getrandbits(32)), rng), rng.random() < 0.15
+            yield Example("generated", in_two(rows) if linked else rows, weight, linked)
+
+
+def sizes(rng: random.Random, total: float = 1) -> Iterator[tuple[int, float]]:
+    """Numbers of rows, and weights that add up to 1.5 times `total`."""
+    for count, least, most in LENGTHS:
+        for _ in range(round(count * total)):
+            yield round(least * (most / least) ** rng.random()), 0.5 / count
 
 
 def searches(rows: list[dict], seed: float = 0, count: int = SEARCHES) -> list[list[dict]]:
@@ -71,12 +76,15 @@ def searches(rows: list[dict], seed: float = 0, count: int = SEARCHES) -> list[l
     return [[row for row, found in zip(rows, words, strict=True) if word in found] for word in chosen]
 
 
-def part(rows: list[dict], rng: random.Random) -> list[dict]:
-    """From a few rows to all: at random, or whole entities, or entities with most of their copies gone."""
-    size, entities = round(4 * 2_500 ** rng.random()), _by_entity(rows)
-    most = rng.choice([size // 4 + 1, size // 4 + 1, size])
-    whole = [row for copies in rng.sample(entities, len(entities)) for row in copies[:most]]
-    return rng.choice([rng.sample(rows, len(rows)), whole, thinned(whole, rng)])[:size]
+def part(entities: list[list[dict]], size: int, rng: random.Random) -> list[dict]:
+    """Some entities: with all their rows, with a few each, or with most of their copies gone."""
+    most = rng.choice([size, size // 4 + 1])
+    rows = [
+        row
+        for copies in rng.sample(entities, min(size, len(entities)))
+        for row in rng.sample(copies, len(copies))[:most]
+    ]
+    return rng.choice([rows, thinned(rows, rng)])[:size]
 
 
 def thinned(rows: list[dict], rng: random.Random) -> list[dict]:
@@ -98,7 +106,7 @@ def reshaped(rows: list[dict], rng: random.Random) -> list[dict]:
     docs = [{name: doc.get(name, "") for name in names} for doc in docs]
     if rng.random() < 0.2:
         docs = [{"text": " ".join(map(str, doc.values()))} for doc in docs]
-    if rng.random() < 0.25:
+    if rng.random() < (0.4 if len(docs[0]) > 1 else 0.15):
         columns = rng.sample(sorted(dirty.INCIDENTAL), rng.randint(1, 3))
         docs = [doc | {name: dirty.INCIDENTAL[name](rng) for name in columns} for doc in docs]
     if rng.random() < 0.3:

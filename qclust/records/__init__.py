@@ -2,7 +2,7 @@
 
 stages, linkage         the pipelines of `cluster` and of `link`
 metric, grouping        what a metric supplies, the list of metrics, and the stages that use a distance
-qgram, strings, tables  the metrics, with `folding`, `grams`, `sparse` and `copies` as their tools
+qgram, strings, tables  the metrics, with `folding`, `grams`, `words`, `sparse` and `copies` as their tools
 linking, labels         the dendrogram, and the groups' names
 
 With no threshold, `qgram` decides by evidence:

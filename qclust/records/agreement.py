@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from qclust.hierarchy.points import distinct
-from qclust.records.grams import gram_rows
+from qclust.records.grams import folded_grams
 from qclust.records.metric import Pairs
-from qclust.records.qgram import QGram, spelled_out
+from qclust.records.qgram import QGram
 from qclust.records.sparse import pair_products
 from qclust.text.vectors import Rows
 
 SHORT_CODE = 4  # characters: a value with a digit and no more than these, such as a house number or a year
 PAIRS_JUDGED = 20_000  # to estimate the fields' reliability
-USUAL_RELIABILITY, PRIOR_PAIRS = 0.8, 3  # what is assumed of a field, and how many pairs that is worth
+USUAL_RELIABILITY, PRIOR_PAIRS = 0.8, 1.5  # what is assumed of a field, and how many pairs that is worth
 SURENESS = 6  # a pair counts as copies by this power of its agreement in the other fields
 ROUNDS = 3
 
@@ -34,7 +34,7 @@ class Agreement(NamedTuple):
 
 
 def read_fields(metric: QGram) -> list[Field]:
-    fields, rarest = [], metric.rarity(np.ones(1))
+    fields = []
     for column in metric.values:
         known, (values, _) = distinct(["", *column])
         values = values[1:]
@@ -42,8 +42,8 @@ def read_fields(metric: QGram) -> list[Field]:
         if len(metric.values) == 1:  # each point has a value of its own, in the same order
             vectors = metric.vectors._replace(bounds=np.append(0, metric.vectors.bounds))
         else:
-            vectors = metric.weighted(gram_rows([spelled_out([value]) for value in known])[1], held.clip(max=1))
-        information = np.append(0, metric.rarity(held[1:]) / rarest).astype(np.float32)
+            vectors = metric.weighted(folded_grams(known)[1], held.clip(max=1))
+        information = np.append(0, metric.rarity(held[1:]) / metric.rarest).astype(np.float32)
         is_code = np.array([0 < len(value) <= SHORT_CODE and not value.isalpha() for value in known])
         fields.append(Field(values, vectors, information, is_code))
     return fields

@@ -54,7 +54,7 @@ def _most_alike(left: Columns, right: Columns) -> tuple[list[int], list[int]]:
     if not metric.records:
         return [], []
     sides = sides_of(metric, count)
-    pairs = nearest_pairs(metric.vectors, metric.words.vectors, sides)
+    pairs = nearest_pairs(metric.vectors, metric.vocabulary.vectors, sides)
     closest = pairs.take(np.argsort(-pair_products(metric.vectors, *pairs), kind="stable"))
     firsts = np.unique(np.column_stack(closest), return_index=True)[1] // 2  # each point's closest pair
     mutual = closest.take(np.flatnonzero(np.bincount(firsts) == 2))

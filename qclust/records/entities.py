@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from qclust.records.decisions import Answers, obey
-from qclust.records.evidence import Evidence, probability
+from qclust.records.evidence import Evidence
 from qclust.records.merging import LIKELY, Merges, merge
+from qclust.records.metric import Pairs
 
-SHIFTS = np.linspace(-2, 2, 81)  # of the log-odds, among which the answers choose
-SHIFT_DEVIATION = 0.3  # of the shift that a list is expected to need, before any answer is known
-MIN_DOUBT = 0.02  # a pair whose probability is closer than this to 0 or 1 is not worth a question
+MIN_DOUBT = 0.02  # a merge that is less likely to be wrong is not worth a question
+DOUBT_POWER = 1.5  # small doubts are overstated, and without this the largest groups would take every question
 
 
 class Entities(NamedTuple):
@@ -19,40 +19,35 @@ class Entities(NamedTuple):
 
 
 def resolve(evidence: Evidence, answers: Answers | None) -> Entities:
-    log_odds = evidence.log_odds(evidence.pairs) + (_shift(evidence, answers) if answers else 0)
-    groups, merges = merge(evidence.pairs, probability(log_odds), evidence.lengths)
+    pairs, metric = evidence.pairs, evidence.metric
+    groups, merges = merge(pairs, evidence.probabilities(pairs), metric.points.copies, evidence.lengths)
     if answers:
         surest = np.argsort(-merges.probabilities, kind="stable")
-        groups = obey(answers, merges.pairs.take(surest[merges.probabilities[surest] > LIKELY]), evidence.metric)
+        groups = obey(answers, merges.pairs.take(surest[merges.probabilities[surest] > LIKELY]), metric)
     return Entities(groups, merges)
 
 
-def doubtful(entities: Entities, answers: Answers | None, count: int) -> list[tuple[int, int, float]]:
-    """At most `count` pairs of points with their probability: those whose answers should mend the most.
+def doubtful(evidence: Evidence, entities: Entities, answers: Answers | None, count: int) -> Pairs:
+    """At most `count` pairs, whose answers should mend the most.
 
-    Each stands for a merge of two groups, so its worth is the chance that it is wrong, times the pairs at stake.
+    Each is the leaders of two groups that were merged, or nearly. Its worth grows with the pairs of rows at stake, and
+    with the chance that this was wrong, to judge both by the groups and by the two leaders alone.
     """
     groups, (pairs, probabilities, stakes) = entities
-    doubt = np.minimum(probabilities, 1 - probabilities)
-    # A question is left out if the answers have overruled its merge, or if it, or one like it, has been asked.
-    is_open = (doubt > MIN_DOUBT) & ((groups[pairs.left] == groups[pairs.right]) == (probabilities > LIKELY))
+    was_made = probabilities > LIKELY
+    doubt = np.sqrt(abs(was_made - probabilities) * abs(was_made - evidence.probabilities(pairs)))
+    stands = (groups[pairs.left] == groups[pairs.right]) == was_made  # no answer has overruled it
+    open_ones = np.flatnonzero(stands & (doubt > MIN_DOUBT))
 
-    def question(left: int, right: int) -> frozenset[int]:
-        return frozenset((left, right) if groups[left] == groups[right] else (~groups[left], ~groups[right]))
+    def question(left: int, right: int) -> tuple[bool, frozenset[int]]:
+        """Any two pairs that join the same two groups ask the same thing."""
+        inside = groups[left] == groups[right]
+        return inside, frozenset((left, right) if inside else (groups[left], groups[right]))
 
     asked = {question(*pair) for given in answers or () for pair in zip(*given, strict=True)}
-    found: list[tuple[int, int, float]] = []
-    for place in np.flatnonzero(is_open)[np.argsort(-(doubt * stakes)[is_open], kind="stable")]:
-        left, right = int(pairs.left[place]), int(pairs.right[place])
-        if len(found) < count and question(left, right) not in asked:
-            asked.add(question(left, right))
-            found.append((left, right, float(probabilities[place])))
-    return found
-
-
-def _shift(evidence: Evidence, answers: Answers) -> float:
-    """What to add to every pair's log-odds, since the answers show the evidence too bold or too shy for this list."""
-    same, different = (evidence.log_odds(pairs)[:, None] + SHIFTS for pairs in answers)
-    # An answer that no shift could explain must not drag all the others along, so its cost is capped.
-    cost = -np.log(MIN_DOUBT + probability(np.vstack([same, -different]))).sum(axis=0)
-    return float(SHIFTS[np.argmin(cost + (SHIFTS / SHIFT_DEVIATION) ** 2 / 2)])
+    chosen: list[int] = []
+    for place in open_ones[np.argsort(-(doubt**DOUBT_POWER * stakes)[open_ones], kind="stable")]:
+        if len(chosen) < count and (new := question(pairs.left[place], pairs.right[place])) not in asked:
+            asked.add(new)
+            chosen.append(place)
+    return pairs.take(np.array(chosen, np.intp))

@@ -1,4 +1,4 @@
-"""The evidence that two records are one entity, and the odds that it gives.
+"""The evidence that two records are one entity, and the probability that it gives.
 
 Whether a differing number is a typing error or the house next door depends on what else the records share, so the
 evidence is weighed by small neural networks and not by a sum. `python -m bench.record_weights` fits them.
@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from qclust.progress import track
-from qclust.records.agreement import USUAL_RELIABILITY, agreement, read_fields, reliability
-from qclust.records.conflicts import conflicts, read_vocabulary
+from qclust.records.agreement import agreement, read_fields, reliability
+from qclust.records.conflicts import conflicts, prepare_search
 from qclust.records.metric import Pairs, tiles
 from qclust.records.neighbours import nearest_pairs
 from qclust.records.qgram import QGram
@@ -19,6 +19,7 @@ from qclust.records.sparse import pair_products
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 BATCH = 20_000  # pairs that are weighed at a time
+IMPORTANT = (0.25, 0.75)  # the reliability from which a field's words count at all, and from which they count in full
 UNLIKE = 0.15  # two values with a lower similarity have nothing to do with each other
 LONG_RECORD, MANY_FIELDS, LONG_LIST = 40, 8, 10  # in words, fields and log(records): more than this tells nothing new
 
@@ -30,13 +31,15 @@ class Evidence:
 
     def __init__(self, metric: QGram, sides: np.ndarray | None = None) -> None:
         self.metric, self.is_linking, count = metric, sides is not None, len(metric.records)
-        self.pairs = nearest_pairs(metric.vectors, metric.words.vectors, np.arange(count) if sides is None else sides)
+        self.pairs = nearest_pairs(
+            metric.vectors, metric.vocabulary.vectors, np.arange(count) if sides is None else sides
+        )
         self.fields = read_fields(metric)
         self.reliability = reliability(self.fields, self.pairs)
         self.boosts = np.array(metric.boosts, np.float32) / max(metric.boosts)
-        importance = (self.reliability / USUAL_RELIABILITY).clip(max=1) * self.boosts
-        self.vocabulary = read_vocabulary(metric, importance)
-        self.lengths = np.diff(self.vocabulary.held.bounds)  # in words
+        importance = np.interp(self.reliability, IMPORTANT, (0, 1)) * self.boosts
+        self.search = prepare_search(metric, importance)
+        self.lengths = np.diff(self.search.held.bounds)  # in words
         self.is_name = _names(list(metric.columns))
 
         # A pair is also judged beside the other neighbours of its two records.
@@ -46,16 +49,16 @@ class Evidence:
         np.maximum.at(self.best, ends, cosines)
         self.usual = np.bincount(ends, cosines, count) / (np.bincount(ends, minlength=count) + 1)
 
-    def log_odds(self, pairs: Pairs, layers: Layers | None = None) -> np.ndarray:
-        """(pairs,) the log-odds that each pair is one entity: the mean of the networks' outputs."""
+    def probabilities(self, pairs: Pairs) -> np.ndarray:
+        """(pairs,) that each pair is one entity, from the mean of the networks' log-odds."""
         found = np.empty(len(pairs.left))
         for batch in track(list(tiles(len(found), BATCH)), "Weighing the evidence"):
             signals = self.features(pairs.take(batch))
-            for depth, (weights, biases) in enumerate(layers or fitted_layers()):
+            for depth, (weights, biases) in enumerate(fitted_layers()):
                 signals = (np.maximum(signals, 0, out=signals) if depth else signals) @ weights
                 signals += biases
             found[batch] = signals.mean(axis=0)[:, 0]
-        return found
+        return (1 + np.tanh(found / 2)) / 2  # the logistic function, in a form that can't overflow
 
     def features(self, pairs: Pairs) -> np.ndarray:
         """(pairs, features) each between about 0 and 1."""
@@ -71,10 +74,10 @@ class Evidence:
             cosines - (self.usual[left] + self.usual[right]) / 2,
             # A long record can afford a conflict, and a long list has more lookalikes.
             np.log(np.minimum(self.lengths[left], self.lengths[right]).clip(1, LONG_RECORD)) / np.log(LONG_RECORD),
-            np.full(len(left), min(metric.rarity(np.ones(1))[0] / LONG_LIST, 1)),
+            np.full(len(left), min(metric.rarest / LONG_LIST, 1)),
             np.full(len(left), self.is_linking),
         ]
-        return np.hstack([np.array(features, np.float32).T, conflicts(self.vocabulary, metric.grams, pairs)])
+        return np.hstack([np.array(features, np.float32).T, conflicts(self.search, pairs)])
 
     def _by_field(self, pairs: Pairs, cosines: np.ndarray) -> list[np.ndarray]:
         """Only the fields that both records have take part, so a missing value is no evidence either way."""
@@ -84,7 +87,7 @@ class Evidence:
         support, gaps = weights * similarity**2, present * (1 - similarity)
         surprise = -np.log(1.02 - self.reliability) * self.boosts  # of copies that disagree in each field
         overall = _mean(similarity, weights, cosines)
-        scale = self.metric.rarity(np.ones(1))  # of `information`, in nats
+        scale = self.metric.rarest  # of `information`, in nats
         return [
             overall,
             _mean(similarity, names, overall),
@@ -100,10 +103,6 @@ class Evidence:
             (codes & (gaps > 0.001)).any(axis=0),
             np.log(present.sum(axis=0).clip(1, MANY_FIELDS)) / np.log(MANY_FIELDS),
         ]
-
-
-def probability(log_odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2
 
 
 @cache

@@ -22,6 +22,7 @@ class _Folds(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         plain = "".join(part for part in unicodedata.normalize("NFKD", chr(code)) if ord(part) not in _ACCENTS)
+        plain = "".join(str(int(part)) if part.isdecimal() else part for part in plain)  # the digits of every script
         folded = "".join(_LIGATURES.get(part, part) if _is_kept(part) else " " for part in plain.casefold())
         if code < 0x10000:  # so that the table can't grow to all of Unicode
             self[code] = folded
@@ -33,7 +34,7 @@ _FOLDS = _Folds()
 
 def fold(text: str) -> list[str]:
     """The words and numbers of a text, without case, accents, punctuation or the site of a link."""
-    return split_numbers(tokens(text))
+    return [part for word in tokens(text) for part in _PART.findall(word)]
 
 
 def tokens(text: str) -> list[str]:
@@ -41,10 +42,6 @@ def tokens(text: str) -> list[str]:
     if "://" in text:
         text = _SITE.sub(" ", text)
     return text.translate(_FOLDS).split()
-
-
-def split_numbers(words: list[str]) -> list[str]:
-    return [part for word in words for part in ((word,) if word.isalpha() or word.isdigit() else _PART.findall(word))]
 
 
 def mask_digits(text: str) -> str:

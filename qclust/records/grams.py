@@ -1,55 +1,85 @@
-"""The 3-grams, or the words, of many strings at once, as sparse rows of ones."""
+"""The 3-grams of many strings at once, as sparse rows of ones."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, count
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from qclust.compiled import compiled
 from qclust.records.metric import tiles
-from qclust.records.sparse import stacked
+from qclust.records.sparse import as_sets, stacked
 from qclust.text.hashing import code_points, factorize, mix
 from qclust.text.vectors import Rows
 
 CHUNK = 128  # strings that are read at a time, so that their hash table stays in the processor's cache
+VALUE_END = "\t"  # between the values of a record
+SPACE, TAB, ZERO, NINE, CAPITAL_A = map(ord, f" {VALUE_END}09A")
+
+Grams = tuple[np.ndarray, Rows]  # the hashes of the different grams, and (texts, grams) ones where a text has a gram
 
 
-def gram_rows(texts: Sequence[str], *, repeats: bool = False) -> tuple[np.ndarray, Rows]:
-    """The grams' hashes, and (texts, grams) ones where a text has a gram. There is at least one text, and each comes padded.
+def folded_grams(texts: Sequence[str]) -> Grams:
+    """The grams of records or values that have been folded, each taken in the three ways of `_spelled_out`."""
+    return _in_chunks(texts, lambda letters, lengths: grams_of(*_spelled_out(letters, lengths)))
 
-    With `repeats`, a gram's second occurrence in a text is a gram of its own, and so on.
+
+def counted_grams(texts: Sequence[str]) -> Grams:
+    """The grams of texts as they are written. A gram's second occurrence in a text is a gram of its own, and so on.
+
     The product of two rows is then the sum, over grams, of the smaller count.
     """
-    chunks = [_read(texts[tile], repeats) for tile in tiles(len(texts), CHUNK)]
-    if len(chunks) == 1:
-        return chunks[0]
-    known = np.concatenate([hashes for hashes, _ in chunks])
-    numbers, firsts = factorize(known)
-    parts, numbers = [], numbers.astype(np.uint32)
-    for hashes, rows in chunks:
-        parts.append(Rows(rows.bounds, numbers.take(rows.columns), rows.values, len(firsts)))
-        numbers = numbers[len(hashes) :]
-    return known[firsts], stacked(parts)
+    return _in_chunks(texts, lambda letters, lengths: grams_of(letters, lengths, repeats=True))
 
 
-def word_rows(texts: Sequence[str]) -> tuple[list[str], Rows]:
-    """The different words, and (texts, words) ones where a text has a word. One space separates two words."""
-    number: defaultdict[str, int] = defaultdict(count().__next__)
-    numbers = np.fromiter(map(number.__getitem__, chain.from_iterable(map(str.split, texts))), np.int32)
-    counts = np.array([text.count(" ") + bool(text) for text in texts], np.int64)
-    return list(number), _as_sets(numbers, counts, len(number))
+def letters_of(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The code points of the texts end to end, and each text's length."""
+    return code_points("".join(texts)), np.fromiter(map(len, texts), np.int64, len(texts))
 
 
-def _read(texts: Sequence[str], repeats: bool) -> tuple[np.ndarray, Rows]:
-    """The hashes of a chunk's different grams, and its rows, whose columns are places among those hashes."""
-    lengths = np.array([len(text) for text in texts], np.int64)
-    hashes, counts = _hashes(code_points("".join(texts)), lengths), np.maximum(lengths - 2, 0)
+def grams_of(letters: np.ndarray, lengths: np.ndarray, repeats: bool = False) -> Grams:
+    hashes, counts = _hashes(letters.astype(np.int32), lengths), np.maximum(lengths - 2, 0)
     numbers, firsts = factorize(hashes)
     if repeats:
         hashes = _with_occurrences(hashes, numbers, counts)
         numbers, firsts = factorize(hashes)
-    return hashes[firsts], _as_sets(numbers, counts, len(firsts))
+    return hashes[firsts], as_sets(numbers, counts, len(firsts))
+
+
+def _in_chunks(texts: Sequence[str], read: Callable[[np.ndarray, np.ndarray], Grams]) -> Grams:
+    chunks = [read(*letters_of(texts[tile])) for tile in tiles(len(texts), CHUNK)]
+    if len(chunks) == 1:
+        return chunks[0]
+    known = np.concatenate([hashes for hashes, _ in chunks])
+    numbers, firsts = factorize(known)
+    own_numbers = np.split(numbers.astype(np.uint32), np.cumsum([len(hashes) for hashes, _ in chunks[:-1]]))
+    for (_, rows), own in zip(chunks, own_numbers, strict=True):
+        rows.columns[:] = own[rows.columns]
+    return known[firsts], stacked([rows for _, rows in chunks], len(firsts))
+
+
+@compiled
+def _spelled_out(letters: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each text three ways, with two spaces around every part.
+
+    Word by word, with numbers apart from letters, so that order matters little. Each value run together, so that
+    spacing doesn't. And its numbers again, so that they count twice: in capitals, which no folded text has.
+    """
+    spelled, sizes = np.full(8 * len(letters) + 2 * len(lengths), SPACE, np.int32), np.empty_like(lengths)
+    start, filled = 0, 0
+    for text, length in enumerate(lengths):
+        first, filled = filled, filled + 2
+        for way in range(3):
+            in_part, after_digit = False, False
+            for letter in letters[start : start + length]:
+                is_digit = ZERO <= letter <= NINE
+                is_kept = is_digit if way == 2 else letter > SPACE
+                if in_part and (letter == TAB if way == 1 else not is_kept or is_digit != after_digit):
+                    filled, in_part = filled + 2, False
+                if is_kept:
+                    spelled[filled] = letter - ZERO + CAPITAL_A if way == 2 else letter
+                    filled, in_part, after_digit = filled + 1, True, is_digit
+            filled += 2 * in_part
+        sizes[text], start = filled - first, start + length
+    return spelled[:filled], sizes
 
 
 @compiled
@@ -74,16 +104,3 @@ def _with_occurrences(hashes: np.ndarray, numbers: np.ndarray, counts: np.ndarra
             seen[numbers[at]] = 0
         start += size
     return found
-
-
-@compiled
-def _as_sets(numbers: np.ndarray, counts: np.ndarray, width: int) -> Rows:
-    """Row i is the set of the next `counts[i]` numbers."""
-    bounds, columns = np.zeros(len(counts) + 1, np.int64), np.empty(len(numbers), np.uint32)
-    last_row, start, filled = np.full(width, -1), 0, 0
-    for row, size in enumerate(counts):
-        for at in range(start, start + size):
-            if last_row[numbers[at]] != row:
-                last_row[numbers[at]], columns[filled], filled = row, numbers[at], filled + 1
-        bounds[row + 1], start = filled, start + size
-    return Rows(bounds, columns[:filled], np.ones(filled, np.float32), width)

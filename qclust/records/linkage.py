@@ -10,7 +10,7 @@ from qclust.errors import InputError
 from qclust.fields import Columns, record_columns, without_bookkeeping
 from qclust.options import Options
 from qclust.records.alignment import align, sides_of
-from qclust.records.evidence import Evidence, probability
+from qclust.records.evidence import Evidence
 from qclust.records.qgram import QGram
 
 # This is below one half, since a pair whose rows have found no better partner is likelier than it looks by itself.
@@ -59,10 +59,10 @@ def _one_to_one(metric: QGram, left_rows: int) -> list[Link]:
     """Identical rows pair off first, and then the likeliest of those that are still free."""
     sides = sides_of(metric, left_rows)
     evidence = Evidence(metric, sides)
-    log_odds = evidence.log_odds(evidence.pairs)
-    order = np.argsort(-log_odds, kind="stable")[: np.count_nonzero(probability(log_odds) > MIN_SCORE)]
+    scores = evidence.probabilities(evidence.pairs)
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > MIN_SCORE)]
     candidates = [(point, point, 1.0) for point in np.flatnonzero(sides > 1).tolist()]
-    candidates += zip(*evidence.pairs.take(order), probability(log_odds[order]).round(4).tolist(), strict=True)
+    candidates += zip(*evidence.pairs.take(order), scores[order].round(4).tolist(), strict=True)
     rows = metric.points.rows()
     free_left = [[row for row in reversed(own) if row < left_rows] for own in rows]
     free_right = [[row - left_rows for row in reversed(own) if row >= left_rows] for own in rows]

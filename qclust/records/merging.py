@@ -9,9 +9,10 @@ from qclust.records.metric import Pairs
 from qclust.text.hashing import factorize, mix
 
 LIKELY = 0.45  # two groups merge when the mean probability of their pairs is higher
-# Two groups of one entity would have about this many pairs for each record of the smaller. Each that they lack counts
-# as part of a pair that is no match, so that one stray pair can't join two large groups.
-EXPECTED_PAIRS, ENOUGH_PAIRS, ABSENT_WEIGHT = 8, 100, 0.3
+# Two groups of one entity would have about this many pairs for each record of the smaller, up to a number that is
+# enough to judge by. Each that they lack counts as part of a pair that is no match, so that one stray pair can't
+# join two large groups.
+EXPECTED_PAIRS, ENOUGH_PAIRS, ABSENT_WEIGHT = 8, 100, 0.15
 
 
 class Merges(NamedTuple):
@@ -19,17 +20,19 @@ class Merges(NamedTuple):
 
     pairs: Pairs  # the two groups' leaders
     probabilities: np.ndarray  # the mean over the pairs that join them
-    stakes: np.ndarray  # the product of their sizes, in points
+    stakes: np.ndarray  # the product of their sizes, in rows
 
 
-def merge(pairs: Pairs, probabilities: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, Merges]:
+def merge(
+    pairs: Pairs, probabilities: np.ndarray, copies: np.ndarray, lengths: np.ndarray
+) -> tuple[np.ndarray, Merges]:
     """Each point's group, as its leader, and every merge that was made or turned down.
 
     A merged group is led by the leader of its larger part, or else by the one with the greater length. So a leader is
     a full record from the core of its group.
     """
     left, right = pairs.left.copy(), pairs.right.copy()
-    leaders, means, stakes = _agglomerate(left, right, probabilities.copy(), lengths)
+    leaders, means, stakes = _agglomerate(left, right, probabilities.copy(), copies.copy(), lengths)
     while (leaders != leaders[leaders]).any():
         leaders = leaders[leaders]
     weighed = np.flatnonzero(stakes)
@@ -37,7 +40,9 @@ def merge(pairs: Pairs, probabilities: np.ndarray, lengths: np.ndarray) -> tuple
 
 
 @compiled
-def _agglomerate(left: np.ndarray, right: np.ndarray, sums: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
+def _agglomerate(
+    left: np.ndarray, right: np.ndarray, sums: np.ndarray, rows: np.ndarray, lengths: np.ndarray
+) -> tuple[np.ndarray, ...]:
     """In each round, groups that are each other's best merge, and edges that then join the same two are added up.
 
     The edges are overwritten. One that has been added to another ends with a stake of 0.
@@ -49,15 +54,17 @@ def _agglomerate(left: np.ndarray, right: np.ndarray, sums: np.ndarray, lengths:
         for edge in edges:
             a, b = sizes[left[edge]], sizes[right[edge]]
             absent = max(min(a * b, EXPECTED_PAIRS * min(a, b), ENOUGH_PAIRS) - counts[edge], 0)
-            means[edge], stakes[edge] = sums[edge] / (counts[edge] + ABSENT_WEIGHT * absent), a * b
+            means[edge] = sums[edge] / (counts[edge] + ABSENT_WEIGHT * absent)
+            stakes[edge] = rows[left[edge]] * rows[right[edge]]
             for group in (left[edge], right[edge]):
                 if means[edge] > highest[group]:
                     best[group], highest[group] = edge, means[edge]
         for edge in edges:
             a, b = left[edge], right[edge]
             if best[a] == best[b] == edge:
-                leader = a if sizes[a] > sizes[b] or (sizes[a] == sizes[b] and lengths[a] >= lengths[b]) else b
-                leaders[a], leaders[b], sizes[leader] = leader, leader, sizes[a] + sizes[b]
+                leader = a if rows[a] > rows[b] or (rows[a] == rows[b] and lengths[a] >= lengths[b]) else b
+                leaders[a] = leaders[b] = leader
+                sizes[leader], rows[leader] = sizes[a] + sizes[b], rows[a] + rows[b]
         keys, kept = np.empty(len(edges), np.int64), 0
         for edge in edges:
             a, b = leaders[left[edge]], leaders[right[edge]]

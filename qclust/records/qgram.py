@@ -9,11 +9,12 @@ import numpy as np
 
 from qclust.hierarchy.points import distinct
 from qclust.records.copies import evident_copies
-from qclust.records.folding import fold, is_placeholder, mask_digits, split_numbers, tokens
-from qclust.records.grams import gram_rows, word_rows
+from qclust.records.folding import fold, is_placeholder, mask_digits, tokens
+from qclust.records.grams import VALUE_END, folded_grams
 from qclust.records.metric import Metric, Pairs
 from qclust.records.neighbours import nearest_pairs
 from qclust.records.sparse import holders, merged, pair_products, products, taken, unit_rows
+from qclust.records.words import Words, read_words
 from qclust.text.vectors import Rows
 
 THRESHOLD = 0.52
@@ -27,11 +28,7 @@ DOUBT = 3  # imagined pairs that disagree, so that trust needs evidence. In a fi
 MAX_PENALTY = 0.5  # of the similarity
 FEW_FIELDS = 4  # in a record with more, one contradiction counts for less
 
-NUMBER_MARK = "#"  # before a number that is listed among the words, wherever in a word it stood
-
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
-_DIGITS = re.compile(r"\d+")
-_OWN_DIGITS = str.maketrans("0123456789", "ABCDEFGHIJ")  # folded text has no capitals
 
 
 class Identifier(NamedTuple):
@@ -41,8 +38,8 @@ class Identifier(NamedTuple):
     penalty: float
 
 
-class Words(NamedTuple):
-    spellings: list[str]
+class Vocabulary(NamedTuple):
+    words: Words
     rarity: np.ndarray  # (words,)
     vectors: Rows  # (points, words) of length 1. A word has a cell for each field that holds it.
     fields: np.ndarray  # (cells,) that field
@@ -68,6 +65,8 @@ class QGram(Metric):
         varying = [field for field in everything if variety[field] > max(1, CATEGORY_SHARE * max(variety))]
         telling = self._grams(varying)[2] if 0 < len(varying) < len(everything) else boosted
         self.shares, pairs = evident_copies(telling, self.records)
+        self.entities = max(float(self.shares.sum()), 1)  # about how many the list holds
+        self.rarest = float(self.rarity(np.ones(1))[0])
         self.vectors = self.weighted(boosted, self.shares)
 
         filled = sum(len(record) - record.count("") for record in self.records) / len(self.records)
@@ -82,21 +81,19 @@ class QGram(Metric):
 
     def neighbours(self, points: np.ndarray) -> tuple[Pairs, np.ndarray]:
         vectors = taken(self.vectors, points)
-        pairs = nearest_pairs(vectors, taken(self.words.vectors, points), points)
+        pairs = nearest_pairs(vectors, taken(self.vocabulary.vectors, points), points)
         return pairs, self._distances(pair_products(vectors, *pairs), points[pairs.left], points[pairs.right])
 
     @cached_property
-    def words(self) -> Words:
-        listed = {value: _with_numbers(value) for values in self.values for value in set(values)}
-        spellings, by_value = word_rows([listed[value] for record in self.records for value in record])
-        held, fields = merged(by_value, len(self.values))
+    def vocabulary(self) -> Vocabulary:
+        words = read_words([value for record in self.records for value in record])
+        held, fields = merged(words.held, len(self.values))
         rarity = self.rarity(holders(held, self.shares))
-        return Words(spellings, rarity, unit_rows(held, rarity), fields)
+        return Vocabulary(words, rarity, unit_rows(held, rarity), fields)
 
     def rarity(self, held: np.ndarray) -> np.ndarray:
         """The inverse document frequency of things that this many records hold, with evident copies counted once."""
-        total = self.shares.sum()
-        return np.log((total + RARITY_SMOOTHING) / held.clip(1, max(total, 1)))
+        return np.log((self.entities + RARITY_SMOOTHING) / held.clip(1, self.entities))
 
     def weighted(self, grams: Rows, shares: np.ndarray) -> Rows:
         """Rows of length 1, in which rare grams weigh more. Row i stands for `shares[i]` records."""
@@ -121,26 +118,13 @@ class QGram(Metric):
         """
         boosts = sorted({self.boosts[field] for field in fields})
         blocks = [[field for field in fields if self.boosts[field] == boost] for boost in boosts]
-        texts = [spelled_out([record[field] for field in block]) for record in self.records for block in blocks]
-        hashes, grams = gram_rows(texts)
+        texts = [VALUE_END.join([record[field] for field in block]) for record in self.records for block in blocks]
+        hashes, grams = folded_grams(texts)
         if len(blocks) == 1:
             return hashes, grams, grams
         grams, block = merged(grams, len(blocks))
         columns, values = (grams.columns + block * grams.width).astype(np.uint32), np.sqrt(boosts, dtype=np.float32)
         return hashes, grams, Rows(grams.bounds, columns, values[block], grams.width * len(blocks))
-
-
-def spelled_out(values: list[str]) -> str:
-    """A record three ways: word by word, so that order matters little; run together, so that spacing doesn't; and
-    its numbers again in digits of their own, so that they count twice."""
-    words = split_numbers(" ".join(values).split())
-    numbers = "  ".join(filter(str.isdigit, words)).translate(_OWN_DIGITS)
-    parts = [*words, *(value.replace(" ", "") for value in values), numbers]
-    return f"  {'  '.join(filter(None, parts))}  " if words else ""
-
-
-def _with_numbers(value: str) -> str:
-    return f" {NUMBER_MARK}".join([value, *_DIGITS.findall(value)])
 
 
 def _identifier(values: tuple[str, ...], pairs: np.ndarray, limit: float) -> Identifier | None:

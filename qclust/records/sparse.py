@@ -10,11 +10,11 @@ from qclust.text.vectors import Rows
 DENSE_SHARE = 0.06  # a column that more of the rows fill is cheaper to multiply as a dense one
 
 
-def stacked(parts: Sequence[Rows]) -> Rows:
+def stacked(parts: Sequence[Rows], width: int) -> Rows:
     """The rows of several matrices, one below the other."""
     bounds = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)]).cumsum()
     columns, values = np.concatenate([part.columns for part in parts]), np.concatenate([part.values for part in parts])
-    return Rows(bounds, columns, values, max(part.width for part in parts))
+    return Rows(bounds, columns, values, width)
 
 
 def merged(matrix: Rows, parts: int) -> tuple[Rows, np.ndarray]:
@@ -127,3 +127,16 @@ def _add_products(found: np.ndarray, left: Rows, postings: Rows, is_done: np.nda
             if not is_done[left.columns[cell]]:
                 for posting in cells(postings, left.columns[cell]):
                     found[row, postings.columns[posting]] += left.values[cell] * postings.values[posting]
+
+
+@compiled
+def as_sets(numbers: np.ndarray, counts: np.ndarray, width: int) -> Rows:
+    """Row i is the set of the next `counts[i]` numbers."""
+    bounds, columns = np.zeros(len(counts) + 1, np.int64), np.empty(len(numbers), np.uint32)
+    last_row, start, filled = np.full(width, -1), 0, 0
+    for row, size in enumerate(counts):
+        for at in range(start, start + size):
+            if last_row[numbers[at]] != row:
+                last_row[numbers[at]], columns[filled], filled = row, numbers[at], filled + 1
+        bounds[row + 1], start = filled, start + size
+    return Rows(bounds, columns[:filled], np.ones(filled, np.float32), width)

@@ -55,7 +55,7 @@ def review_records(
     entities = resolve(evidence, answers)
     groups = sets_of(np.arange(len(metric.records)), entities.groups)
     tree = _as_tree([Dendrogram(points, np.zeros(len(points) - 1)) for points in groups], docs, metric)
-    return tree, _as_doubts(doubtful(entities, answers, questions), evidence) if questions else []
+    return tree, _as_doubts(doubtful(evidence, entities, answers, questions), evidence) if questions else []
 
 
 def decides_by_evidence(options: Options) -> bool:
@@ -76,11 +76,12 @@ def _as_tree(top_level: list[Dendrogram], docs: Sequence[Document], metric: Metr
     return as_tree(label_records(groups, docs, metric), metric.points, metric.fields)
 
 
-def _as_doubts(questions: list[tuple[int, int, float]], evidence: Evidence) -> list[Doubt]:
-    rows, doubts = evidence.metric.points.first_rows().tolist(), []
-    for left, right, chance in questions:
-        similarity, information, _ = agreement(evidence.fields, Pairs(np.array([left]), np.array([right])))
-        fields = zip(evidence.metric.columns, similarity[:, 0].tolist(), information[:, 0], strict=True)
-        shared = {path: alike for path, alike, in_both in fields if in_both}
-        doubts.append(Doubt(min(rows[left], rows[right]), max(rows[left], rows[right]), chance, shared))
+def _as_doubts(pairs: Pairs, evidence: Evidence) -> list[Doubt]:
+    rows = np.sort(evidence.metric.points.first_rows()[np.column_stack(pairs)]).tolist()
+    similarity, information, _ = agreement(evidence.fields, pairs)
+    doubts = []
+    for pair, probability in enumerate(evidence.probabilities(pairs).tolist()):
+        fields = zip(evidence.metric.columns, similarity[:, pair].tolist(), information[:, pair], strict=True)
+        left, right = rows[pair]
+        doubts.append(Doubt(left, right, probability, {path: alike for path, alike, in_both in fields if in_both}))
     return doubts

@@ -5,7 +5,7 @@ import numpy as np
 from qclust.errors import InputError
 from qclust.fields import Columns
 from qclust.records.folding import mask_digits
-from qclust.records.grams import gram_rows
+from qclust.records.grams import counted_grams
 from qclust.records.metric import Metric
 from qclust.records.sparse import products, taken
 
@@ -34,7 +34,7 @@ class PlainQGram(StringMetric):
     def prepare(self) -> None:
         super().prepare()
         # The marks are noncharacters, so that a # or $ in the text isn't taken for one.
-        _, self.grams = gram_rows([f"\ufdd0\ufdd0{text}\ufdd1\ufdd1" for text in self.texts], repeats=True)
+        _, self.grams = counted_grams([f"\ufdd0\ufdd0{text}\ufdd1\ufdd1" for text in self.texts])
         self.sizes = np.diff(self.grams.bounds).astype(float)
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -86,11 +86,11 @@ def test_row_ids_and_timestamps_are_left_out_unless_asked_for():
     assert qclust.cluster(docs, metric="qgram", fields=["id"]).fields == ["id"]
 
 
-def test_masking_groups_log_lines_by_event():
+def test_with_masking_all_numbers_are_alike_and_no_word_is():
     users = ["root", "admin", "oracle", "guest", "deploy", "webmaster"]
     lines = [f"Invalid user {user} from 10.0.{n}.{n * 37}" for n, user in enumerate(users)]
     lines += [f"Worker {n} {verb} job {n * 48271:x}" for verb in ("started", "finished") for n in (3, 1045)]
-    assert groups(lines, mask_digits=True) == [[0, 1, 2, 3, 4, 5], [6, 7], [8, 9]]
+    assert groups(lines, mask_digits=True) == [[6, 7], [8, 9]]
 
 
 def test_links_to_one_site_are_told_apart_by_their_pages():
@@ -115,6 +115,15 @@ def test_the_label_is_the_most_typical_member():
     assert cluster.likeness[0] == 1 > max(cluster.likeness[1:])
     assert "sparse" in cluster.terms
     assert "tidal" not in cluster.terms
+
+
+@pytest.mark.parametrize("options", [{}, {"threshold": 0.5}])
+@pytest.mark.parametrize("towns", [["Leeds"] * 3, ["Leeds", "", "Leeds"]])
+def test_the_label_is_the_commonest_spelling(towns, options):
+    names = ["Ahmed Rossi", "Ahmed Rossi", "Ahmed Ross"]
+    docs = [{"name": name, "phone": "0113 496 0123", "town": town} for name, town in zip(names, towns, strict=True)]
+    [cluster] = qclust.cluster(docs, metric="qgram", **options).clusters
+    assert cluster.label.startswith("Ahmed Rossi · ")
 
 
 def test_labels_from_a_field_are_its_commonest_value_and_are_told_apart():

@@ -44,7 +44,7 @@ def test_json_from_standard_input():
 
 def test_a_csv_file_is_marked_as_utf8_for_excel():
     run("cluster people.csv --metric qgram -o out.csv")
-    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbfName,City,Who,cluster,likeness\r\n")
+    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbfName,City,Who,cluster,likeness,group\r\n")
 
 
 @pytest.mark.parametrize(("name", "start"), [("out.HTM", "<!doctype html"), ("out.txt", "rows: 7"), ("out", "rows: 7")])
@@ -56,7 +56,7 @@ def test_the_name_of_the_output_sets_its_format(name, start):
 def test_a_workbook_or_tabs_can_be_written():
     run("cluster people.csv --metric qgram --fields name -o out.xlsx")
     header, first, second, *_ = ([cell.value for cell in row] for row in cells_of(Path("out.xlsx").read_bytes()))
-    assert header == ["Name", "City", "Who", "cluster", "likeness"]
+    assert header == ["Name", "City", "Who", "cluster", "likeness", "group"]
     assert (second[:3], second[3]) == (["Lovelace, Ada", "London", "aDA"], first[3])
     run("cluster people.csv --metric qgram -o out.tsv")
     assert Path("out.tsv").read_text("utf-8-sig").startswith("Name\tCity\t")
