@@ -7,12 +7,15 @@ python -m bench.record_weights SHARED_FOLDER left-out   # score each family by a
 import sys
 import warnings
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from bench.record_lists import Example, examples
+from bench.data import read
+from bench.record_lists import LINKED, PUBLIC, Example, examples
+from bench.records import link_score, print_header, print_row, table_score
 from qclust import Options
 from qclust.records import evidence
 from qclust.records.grouping import read_records
@@ -65,12 +68,26 @@ def fit(lists: list[Drawn]) -> evidence.Layers:
     return [(np.array(weights), np.array(biases)[:, None]) for weights, biases in layers]
 
 
+def score_left_out(shared: str, lists: list[Drawn]) -> None:
+    """Pairwise F of whole sets, with the weights that qclust has and with those from a fit without the set's family."""
+    print_header("Set", "Fitted with it", "Its family left out")
+    for family, names in PUBLIC.items():
+        layers = fit([drawn for drawn in lists if drawn.family != family])
+        for name in [*names, *["people_50k"] * (family == "people")]:
+            rows = read(shared, f"records/{name}")
+            for title, score in [(name, table_score), *[(f"`link`: {name}", link_score)] * (name in LINKED)]:
+                with patch.object(evidence, "fitted_layers", return_value=layers):
+                    left_out = score(rows)
+                print_row(title, score(rows), left_out)
+
+
 def main(shared: str, mode: str = "") -> None:
     rng = np.random.default_rng(0)
     lists = [drawn for example in examples(shared, seed=1) if (drawn := draw(example, rng))]
-    if mode != "left-out":
-        return np.savez(evidence.WEIGHTS, *(array for layer in fit(lists) for array in layer))
-    return None
+    if mode == "left-out":
+        score_left_out(shared, lists)
+    else:
+        np.savez(evidence.WEIGHTS, *(array for layer in fit(lists) for array in layer))
 
 
 if __name__ == "__main__":
