@@ -112,14 +112,24 @@ def addresses(entities: int, seed: int = 0) -> list[dict]:
 
 
 def models(entities: int, seed: int = 0) -> list[dict]:
-    """A tidy catalogue of product lines, whose models differ in a number, a letter or a size."""
+    """A tidy catalogue of product lines, whose models differ in a number, a letter, a size or a flavour."""
     rng = random.Random(seed)
-    names = dict[str, str]()
+    names, flavours = dict[str, str](), [_word(rng) for _ in range(entities // 10 + 6)]
     while len(names) < entities:
-        line, kind = f"{_word(rng)} {_word(rng)}", rng.choice(GOODS.split(","))
+        line, kind = " ".join(_word(rng) for _ in range(rng.randint(1, 2))), rng.choice(GOODS.split(","))
         first = rng.choice([1, 5, 11, 20, 300])
-        sizes = rng.choice([[""], ["64GB"], ["64GB", "256GB"], ["500 ml", "750 ml"], ["M6 x 20", "M6 x 25", "M8 x 20"]])
-        for model in rng.sample([*map(str, range(first, first + 6)), "X", "SE", "GT", "Z"], rng.choice([1, 2, 4, 6])):
+        sizes = rng.choice(
+            [
+                [""],
+                ["64GB"],
+                ["64GB", "256GB"],
+                ["330ml", "500ml"],
+                ["500 g", "750 g"],
+                ["M6 x 20", "M6 x 25", "M8 x 20"],
+            ]
+        )
+        numbers = [*map(str, range(first, first + 6)), "X", "SE", "GT", "Z"]
+        for model in rng.sample(rng.choice([numbers, numbers, flavours]), rng.choice([1, 2, 4, 6])):
             for variant in rng.sample(VARIANTS, rng.choice([1, 1, 2])):
                 for size in rng.sample(sizes, rng.choice([1, 1, len(sizes)])):
                     names[" ".join(f"{line} {model} {variant} {size}".split())] = kind

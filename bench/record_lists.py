@@ -16,8 +16,11 @@ PUBLIC = {
     "products": ["phones", "televisions", "washers", "abt_buy"],
     "citations": ["cora", "cora_fielded", "dblp_acm"],
 }
+# The weight of the lists that are drawn from a family's sets. The labels of some take much on trust, such as that one
+# name is one firm wherever it is, which is right for the whole set but would be rash in a short list.
+PARTS = {"people": 0.5, "sites": 0.5, "patents": 0.05, "products": 0.25, "citations": 1}
 # Each generator, with its weight.
-GENERATED = {dirty.customers: 3, dirty.firms: 1, dirty.addresses: 1.5, dirty.products: 0.5, dirty.models: 1}
+GENERATED = {dirty.customers: 4, dirty.firms: 1, dirty.addresses: 1.5, dirty.products: 0.5, dirty.models: 1.5}
 GENERATED |= {dirty.references: 1, dirty.citations: 1.5}
 LINKED = ["abt_buy", "dblp_acm", "restaurants"]  # the sets that were made of two files
 # Without these, nobody could tell the entities apart.
@@ -43,8 +46,9 @@ def examples(shared: str, seed: int) -> Iterator[Example]:
             rows = read(shared, f"records/{name}")
             entities = _by_entity(rows)
             yield Example(family, rows, 1)
-            yield from (Example(family, hits, 1 / 150) for hits in searches(rows, rng.random(), 150))
-            for size, weight in sizes(rng):
+            for hits in searches(rows, rng.random(), round(150 * PARTS[family])):
+                yield Example(family, hits, 1 / 150)
+            for size, weight in sizes(rng, PARTS[family]):
                 yield Example(family, reshaped(part(entities, size, rng), rng), weight)
             if name in LINKED:
                 yield Example(family, rows, 1, linked=True)

@@ -22,7 +22,7 @@ from qclust.records.grouping import read_records
 
 NETWORKS, HIDDEN = 4, (40, 20)
 SCHEDULE = [(0.005, 8), (0.001, 6), (0.0002, 3)]  # learning rates, and the passes over the pairs at each
-PAIRS = 20_000  # drawn from a list of weight 1
+PAIRS = 15_000  # drawn from a list of weight 1
 EASY, EASY_SHARE = 0.3, 0.25  # pairs that are no match, with a lower cosine, are drawn less often and weigh more
 
 

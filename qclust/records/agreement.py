@@ -15,6 +15,7 @@ SHORT_CODE = 4  # characters: a value with a digit and no more than these, such 
 PAIRS_JUDGED = 20_000  # to estimate the fields' reliability
 USUAL_RELIABILITY, PRIOR_PAIRS = 0.8, 1.5  # what is assumed of a field, and how many pairs that is worth
 SURENESS = 6  # a pair counts as copies by this power of its agreement in the other fields
+CHANCE = 0.25  # the weight of an imagined field that disagrees, so that sharing only a common value is not enough
 ROUNDS = 3
 
 
@@ -71,7 +72,7 @@ def reliability(fields: list[Field], pairs: Pairs) -> np.ndarray:
     for _ in range(ROUNDS):
         weights = information * found[:, None] ** 2
         agreed = weights * similarity
-        elsewhere = (agreed.sum(axis=0) - agreed) / (weights.sum(axis=0) - weights + 0.1)
+        elsewhere = (agreed.sum(axis=0) - agreed) / (weights.sum(axis=0) - weights + CHANCE)
         copies = elsewhere**SURENESS * (information > 0)
         found = ((copies * similarity).sum(axis=1) + PRIOR_PAIRS * USUAL_RELIABILITY) / (
             copies.sum(axis=1) + PRIOR_PAIRS

@@ -11,10 +11,12 @@ from qclust.compiled import compiled
 from qclust.records.metric import Pairs
 from qclust.records.qgram import QGram
 from qclust.records.sparse import cells
-from qclust.records.words import KINDS, LONG_CODE, WORD
+from qclust.records.words import LONG_CODE, NUMBER, WORD
 from qclust.text.hashing import places_in
 from qclust.text.vectors import Rows
 
+NAME = NUMBER + 1  # one more kind of word: a plain one in a field that names the record
+KINDS = NAME + 1
 # What is measured of each kind, with the words weighed by their rarity and their fields' importance.
 SHARE_LACKED, RAREST_LACKED, MOST_LACKED, RAREST_FOUND = range(4)
 MEASURES = 4
@@ -24,14 +26,16 @@ class Search(NamedTuple):
     """What is needed to look for one record's words in another."""
 
     held: Rows  # (points, words) the importance of the field that holds the word, from 0 to 1
-    kinds: np.ndarray  # (words,)
+    kinds: np.ndarray  # (cells of `held`,)
     rarity: np.ndarray  # (words,) from 0 to 1
     sought: Rows  # (words, grams)
     grams: Rows  # (points, grams)
 
 
-def prepare_search(metric: QGram, importance: np.ndarray) -> Search:
+def prepare_search(metric: QGram, importance: np.ndarray, is_name: np.ndarray) -> Search:
     (_, kinds, (hashes, sought)), rarity, vectors, fields = metric.vocabulary
+    kinds = kinds[vectors.columns]
+    kinds[(kinds == WORD) & is_name[fields]] = NAME
     return Search(
         vectors._replace(values=importance.astype(np.float32)[fields]),
         kinds,
@@ -66,13 +70,13 @@ def _lacked(search: Search, owners: np.ndarray, others: np.ndarray) -> np.ndarra
         totals[:] = 0
         for cell in cells(held, owners[pair]):
             word, importance = held.columns[cell], held.values[cell]
-            kind, weight, lack = kinds[word], rarity[word] * importance, np.float32(0)
+            kind, weight, lack = kinds[cell], rarity[word] * importance, np.float32(0)
             if word_in[word] != other:
                 absent, size = 0, len(cells(sought, word))
                 for gram in cells(sought, word):
                     absent += gram_in[sought.columns[gram]] != other
                 # A long word may be misspelt, but a short code or a number is either there or not.
-                lack = np.float32(absent / size if kind in (WORD, LONG_CODE) else absent > 0 or size == 0)
+                lack = np.float32(absent / size if kind in (WORD, NAME, LONG_CODE) else absent > 0 or size == 0)
             at = kind * MEASURES
             totals[kind] += weight
             found[pair, at + SHARE_LACKED] += lack * weight

@@ -37,10 +37,10 @@ class Evidence:
         self.fields = read_fields(metric)
         self.reliability = reliability(self.fields, self.pairs)
         self.boosts = np.array(metric.boosts, np.float32) / max(metric.boosts)
-        importance = np.interp(self.reliability, IMPORTANT, (0, 1)) * self.boosts
-        self.search = prepare_search(metric, importance)
-        self.lengths = np.diff(self.search.held.bounds)  # in words
         self.is_name = _names(list(metric.columns))
+        importance = np.maximum(np.interp(self.reliability, IMPORTANT, (0, 1)), self.is_name) * self.boosts
+        self.search = prepare_search(metric, importance, self.is_name)
+        self.lengths = np.diff(self.search.held.bounds)  # in words
 
         # A pair is also judged beside the other neighbours of its two records.
         self.cosines = pair_products(metric.vectors, *self.pairs)
@@ -113,9 +113,9 @@ def fitted_layers() -> Layers:
 
 
 def _names(headings: list[str]) -> np.ndarray:
-    """Which fields name the record, by their headings. Beside a name, a title is a person's and names nothing."""
+    """Which of several fields name the record, by their headings. Beside a name, a title is a person's and names nothing."""
     names, titles = (np.array([word in heading.lower() for heading in headings]) for word in ("name", "title"))
-    return names if names.any() else titles
+    return (names if names.any() else titles) & (len(headings) > 1)
 
 
 def _mean(values: np.ndarray, weights: np.ndarray, fallback: np.ndarray) -> np.ndarray:

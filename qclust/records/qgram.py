@@ -9,7 +9,7 @@ import numpy as np
 
 from qclust.hierarchy.points import distinct
 from qclust.records.copies import evident_copies
-from qclust.records.folding import fold, is_placeholder, mask_digits, tokens
+from qclust.records.folding import is_placeholder, mask_digits, tokens
 from qclust.records.grams import VALUE_END, folded_grams
 from qclust.records.metric import Metric, Pairs
 from qclust.records.neighbours import nearest_pairs
@@ -47,7 +47,7 @@ class Vocabulary(NamedTuple):
 
 class QGram(Metric):
     def read(self, path: str, values: list[str]) -> list[str]:
-        ignored = {word for text in self.options.stop_words for word in (*tokens(text), *fold(text))}
+        ignored = {word for text in self.options.stop_words for word in tokens(text)}
         masked, folded = self.options.mask_digits, {}
         for value in set(values):
             words = tokens(mask_digits(value) if masked else value)

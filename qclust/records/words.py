@@ -13,7 +13,6 @@ from qclust.text.vectors import Rows
 
 # The kinds of word, such as bosch, wan28100, 6a, and j or rd. Each number in a code is listed once more by itself.
 WORD, LONG_CODE, SHORT_CODE, LETTERS, NUMBER = range(5)
-KINDS = 5
 # These tell one model or person from another, as a short code does.
 VARIANTS = ["plus", "pro", "max", "mini", "lite", "ultra", "xl", "jr", "sr", "ii", "iii", "iv"]
 
