@@ -1,39 +1,52 @@
-"""How `qgram`'s time and memory grow, on generated customer lists. Each is clustered in a process of its own.
+"""How `qgram`'s time and memory grow with the rows. Each list is clustered in a process of its own.
 
-python -m bench.record_scale [ROWS ...]
+python -m bench.record_scale SHARED_FOLDER [COPIES ...]
+
+A list is so many copies of people_50k, each with its letters and digits swapped in a way of its own.
 """
 
+import random
 import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from string import ascii_lowercase, digits
 
-import qclust
-from bench import dirty
-from bench.records import docs_of, pairwise_f
-
-LAYOUT = 34  # the seed of a list with a name and five more columns
+from bench.data import read
+from bench.records import print_header, table_score
 
 
-def measure(size: int) -> tuple[float, float, float]:
-    """CPU seconds, the process's peak memory in GB, and the pairwise F."""
-    rows = dirty.customers(size, LAYOUT)
-    rows = [row for row in rows if row["entity"] < size * size / len(rows)]
-    qclust.cluster(docs_of(rows[:100]), metric="qgram")
+def enciphered(rows: list[dict], seed: int) -> list[dict]:
+    rng = random.Random(seed)
+    cipher = str.maketrans(ascii_lowercase + digits, "".join(rng.sample(ascii_lowercase, 26) + rng.sample(digits, 10)))
+    return [
+        {
+            "entity": (seed, row["entity"]),
+            "fields": {key: text.translate(cipher) for key, text in row["fields"].items()},
+        }
+        for row in rows
+    ]
+
+
+def measure(shared: str, copies: int) -> tuple[int, float, float, float]:
+    """The rows, the CPU seconds, the process's peak memory in GB, and the pairwise F."""
+    people = read(shared, "records/people_50k")
+    rows = people + [row for seed in range(1, copies) for row in enciphered(people, seed)]
+    table_score(rows[:1_000])
     start = time.process_time()
-    tree = qclust.cluster(docs_of(rows), metric="qgram")
-    seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    return seconds, peak, pairwise_f(rows, [cluster.members for cluster in tree.clusters])
+    score = table_score(rows)
+    return len(rows), time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, score
 
 
-def main(sizes: list[int]) -> None:
-    print("| Rows, about | CPU seconds | Against the first | Peak GB | Pairwise F |\n|---|---|---|---|---|")
+def main(shared: str, *copies: str) -> None:
+    print_header("Rows", "CPU seconds", "Against the first", "Peak GB", "Pairwise F")
     first = 0.0
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for size, (seconds, peak, score) in zip(sizes, pool.map(measure, sizes), strict=True):
+        for rows, seconds, peak, score in pool.map(partial(measure, shared), map(int, copies or (1, 10))):
             first = first or seconds
-            print(f"| {size:,} | {seconds:.1f} | {seconds / first:.1f} × | {peak:.1f} | {score:.3f} |", flush=True)
+            print(f"| {rows:,} | {seconds:.1f} | {seconds / first:.1f} × | {peak:.1f} | {score:.3f} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(list(map(int, sys.argv[1:])) or [50_000, 500_000])
+    main(*sys.argv[1:])

@@ -8,8 +8,9 @@ import pandas as pd
 import splink.comparison_library as compare
 from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 
-THRESHOLDS = [0.9, 0.5, 0.7, 0.95, 0.99]
+THRESHOLDS = [0.9, 0.1, 0.3, 0.5, 0.7, 0.95, 0.99]
 BLOCKS = [
+    ("postcode_fake",),
     *(("first_name", other) for other in ("surname", "dob", "postcode_fake", "birth_place")),
     *(("surname", other) for other in ("dob", "postcode_fake", "birth_place", "occupation")),
     *(("dob", other) for other in ("postcode_fake", "birth_place")),
@@ -27,6 +28,7 @@ def main() -> None:
             compare.NameComparison("surname"),
             compare.DateOfBirthComparison("dob", input_is_string=True),
             compare.PostcodeComparison("postcode_fake"),
+            compare.ExactMatch("gender"),
             compare.ExactMatch("birth_place").configure(term_frequency_adjustments=True),
             compare.ExactMatch("occupation").configure(term_frequency_adjustments=True),
         ],

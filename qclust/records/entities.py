@@ -11,6 +11,7 @@ from qclust.records.metric import Pairs
 
 MIN_DOUBT = 0.02  # a merge that is less likely to be wrong is not worth a question
 DOUBT_POWER = 1.5  # small doubts are overstated, and without this the largest groups would take every question
+CAUTION = 2  # the evidence errs towards leaving groups apart, so a question on such a pair is worth this much more
 
 
 class Entities(NamedTuple):
@@ -37,6 +38,7 @@ def doubtful(evidence: Evidence, entities: Entities, answers: Answers | None, co
     was_made = probabilities > LIKELY
     doubt = np.sqrt(abs(was_made - probabilities) * abs(was_made - evidence.probabilities(pairs)))
     stands = (groups[pairs.left] == groups[pairs.right]) == was_made  # no answer has overruled it
+    worth = doubt**DOUBT_POWER * stakes * np.where(was_made, 1, CAUTION)
     open_ones = np.flatnonzero(stands & (doubt > MIN_DOUBT))
 
     def question(left: int, right: int) -> tuple[bool, frozenset[int]]:
@@ -46,7 +48,7 @@ def doubtful(evidence: Evidence, entities: Entities, answers: Answers | None, co
 
     asked = {question(*pair) for given in answers or () for pair in zip(*given, strict=True)}
     chosen: list[int] = []
-    for place in open_ones[np.argsort(-(doubt**DOUBT_POWER * stakes)[open_ones], kind="stable")]:
+    for place in open_ones[np.argsort(-worth[open_ones], kind="stable")]:
         if len(chosen) < count and (new := question(pairs.left[place], pairs.right[place])) not in asked:
             asked.add(new)
             chosen.append(place)
