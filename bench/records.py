@@ -94,7 +94,7 @@ def review(shared: str) -> None:
     print_header("Set", "Pairwise F", f"After {QUESTIONS} answers", "Share of the error removed")
     for name in ("people", "chicago", "phones"):
         rows = read(shared, f"records/{name}")
-        tree, doubts = review_records(docs_of(rows), qclust.Options(metric="qgram"), None, QUESTIONS)
+        tree, doubts, _ = review_records(docs_of(rows), qclust.Options(metric="qgram"), None, QUESTIONS)
         asked = [(rows[doubt.left], rows[doubt.right]) for doubt in doubts]
         decisions = [(left["fields"], right["fields"], left["entity"] == right["entity"]) for left, right in asked]
         before = pairwise_f(rows, [cluster.members for cluster in tree.clusters])

@@ -1,12 +1,14 @@
 """The review file: doubtful pairs side by side, with a column for the user's yes or no.
 
 A spreadsheet rewrites dates and numbers when it saves, so the rows that are shown are never read back. The column
-`key` has a hash of each row and the names of the fields hashed, by which the rows are found again in any later file.
+`key` has hashes of the two rows, by which they are found again in any later file.
 """
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -15,10 +17,9 @@ from qclust.errors import InputError
 from qclust.fields import text_at
 from qclust.files.table import Table
 from qclust.records.folding import tokens
-from qclust.tree import Tree
 
 if TYPE_CHECKING:
-    from qclust.records.stages import Doubt
+    from qclust.records.stages import Review
 
 ANSWERS = dict.fromkeys(["yes", "y", "true", "1"], True) | dict.fromkeys(["no", "n", "false", "0"], False)
 SAME, SIMILAR = 0.999, 0.5  # the least similarity of two values that agree, and of two that are alike
@@ -26,15 +27,31 @@ SAME, SIMILAR = 0.999, 0.5  # the least similarity of two values that agree, and
 Row = dict[str, Any]
 
 
-class Key(msgspec.Struct, frozen=True):
-    format: Literal[1]
-    rows: tuple[str, str]
+class Mark(msgspec.Struct, frozen=True, array_like=True):
+    """A hash of some of a row's fields. It outlasts a change of case, accents or punctuation."""
+
+    digest: str
     fields: tuple[str, ...]
 
 
-def review_rows(table: Table, tree: Tree, doubts: Sequence["Doubt"], kept: list[Row]) -> Iterator[list[Any]]:
+class Key(msgspec.Struct, frozen=True):
+    """Each row is marked by all the fields compared, and then by the steady ones, in case another one changes."""
+
+    format: Literal[1]
+    left: tuple[Mark, ...]
+    right: tuple[Mark, ...]
+
+
+def review_rows(table: Table, review: "Review", kept: list[Row]) -> Iterator[list[Any]]:
     """The header, a row for each doubt, and then the rows that are kept from an earlier review."""
+    tree, doubts, steady_fields = review
     group_of = {row: cluster.members[0] for cluster in tree.clusters for row in cluster.members}
+    alike = _rows_by_mark(table, tuple(steady_fields))
+
+    def marks(number: int) -> tuple[Mark, ...]:
+        whole, steady = (_mark(table.rows[number], tuple(fields)) for fields in (tree.fields, steady_fields))
+        return (whole, steady) if len(alike[steady]) == 1 and len(steady_fields) < len(tree.fields) else (whole,)
+
     rows = []
     for left, right, probability, similarity in doubts:
         row: Row = {
@@ -49,10 +66,8 @@ def review_rows(table: Table, tree: Tree, doubts: Sequence["Doubt"], kept: list[
         }
         for heading, low, high in (("agree", SAME, 2), ("alike", SIMILAR, SAME), ("differ", -1, SIMILAR)):
             row[heading] = ", ".join(path for path, value in similarity.items() if low <= value < high)
-        fields = tuple(tree.fields)
-        key = Key(1, (_hash(table.rows[left], fields), _hash(table.rows[right], fields)), fields)
         row[f"{table.unit}s"] = f"{table.numbers[left]} and {table.numbers[right]}"
-        rows.append(row | {"key": msgspec.json.encode(key).decode()})
+        rows.append(row | {"key": msgspec.json.encode(Key(1, marks(left), marks(right))).decode()})
     # With no question to ask, one row says so, since a file of only a header could not be read back.
     rows = rows + kept or [{"same": "", "note": "No pair is in doubt.", "key": ""}]
     header = list(dict.fromkeys(name for row in rows for name in row))
@@ -79,20 +94,36 @@ def answered(review: Table) -> list[Row]:
 
 def read_decisions(answers: list[Row], table: Table) -> list[tuple[Row, Row, bool]]:
     """The answers whose rows the table has, as decisions. Of two answers on one pair, the later counts."""
-    latest = {_key(row): ANSWERS[text_at(row, "same").lower()] for row in answers}
-    rows = {fields: {_hash(row, fields): row for row in table.rows} for fields in {key.fields for key in latest}}
-    return [
-        (rows[key.fields][key.rows[0]], rows[key.fields][key.rows[1]], same)
-        for key, same in latest.items()
-        if all(each in rows[key.fields] for each in key.rows)
-    ]
+    rows_by_mark = cache(partial(_rows_by_mark, table))
+
+    def find(marks: tuple[Mark, ...]) -> int | None:
+        """A row that is as it was, or else the only one that is so in the steady fields."""
+        for place, mark in enumerate(marks):
+            rows = rows_by_mark(mark.fields)[mark]
+            if len(rows) == 1 or (rows and place == 0):
+                return rows[0]
+        return None
+
+    latest = {}
+    for answer in answers:
+        key = _key(answer)
+        left, right = find(key.left), find(key.right)
+        if left is not None and right is not None and left != right:
+            latest[min(left, right), max(left, right)] = ANSWERS[text_at(answer, "same").lower()]
+    return [(table.rows[left], table.rows[right], same) for (left, right), same in latest.items()]
 
 
-def _key(row: Row) -> Key:
-    key = msgspec.json.decode(text_at(row, "key"), type=Key)
-    return Key(key.format, (min(key.rows), max(key.rows)), key.fields)
+def _key(answer: Row) -> Key:
+    return msgspec.json.decode(text_at(answer, "key"), type=Key)
 
 
-def _hash(row: Row, fields: tuple[str, ...]) -> str:
-    """It outlasts a change of case, accents or punctuation."""
-    return hashlib.sha256(json.dumps([tokens(text_at(row, path)) for path in fields]).encode()).hexdigest()[:16]
+def _rows_by_mark(table: Table, fields: tuple[str, ...]) -> defaultdict[Mark, list[int]]:
+    found = defaultdict(list)
+    for number, row in enumerate(table.rows):
+        found[_mark(row, fields)].append(number)
+    return found
+
+
+def _mark(row: Row, fields: tuple[str, ...]) -> Mark:
+    words = json.dumps([tokens(text_at(row, path)) for path in fields])
+    return Mark(hashlib.sha256(words.encode()).hexdigest()[:16], fields)

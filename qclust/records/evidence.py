@@ -1,7 +1,8 @@
 """The evidence that two records are one entity, and the probability that it gives.
 
 Whether a differing number is a typing error or the house next door depends on what else the records share, so the
-evidence is weighed by small neural networks and not by a sum. `python -m bench.record_weights` fits them.
+evidence is weighed by small neural networks and not by a sum. `python -m bench.record_weights` fits them, and must
+be run again after any change to a feature.
 """
 
 from functools import cache
@@ -31,9 +32,8 @@ class Evidence:
 
     def __init__(self, metric: QGram, sides: np.ndarray | None = None) -> None:
         self.metric, self.is_linking, count = metric, sides is not None, len(metric.records)
-        self.pairs = nearest_pairs(
-            metric.vectors, metric.vocabulary.vectors, np.arange(count) if sides is None else sides
-        )
+        sides = np.arange(count) if sides is None else sides
+        self.pairs = nearest_pairs(metric.vectors, metric.vocabulary.vectors, sides)
         self.fields = read_fields(metric)
         self.reliability = reliability(self.fields, self.pairs)
         self.boosts = np.array(metric.boosts, np.float32) / max(metric.boosts)
@@ -87,20 +87,24 @@ class Evidence:
         support, gaps = weights * similarity**2, present * (1 - similarity)
         surprise = -np.log(1.02 - self.reliability) * self.boosts  # of copies that disagree in each field
         overall = _mean(similarity, weights, cosines)
-        scale = self.metric.rarest  # of `information`, in nats
+        scale = self.metric.rarest  # turns a share of `information` back into a logarithm of records
         return [
+            # How well the fields agree: all of them, the names, and the name that agrees least.
             overall,
             _mean(similarity, names, overall),
             np.where(names.any(axis=0), np.where(names > 0, similarity, 1).min(axis=0), overall),
+            # What speaks for the pair, in all the fields and in the best one.
             np.log1p(support.sum(axis=0)),
             support.max(axis=0),
             # About the log of the number of records that would agree as well by chance, in the best field and in all.
             (1 - (information * similarity**2).max(axis=0)) * scale / LONG_LIST,
             ((1 - support.sum(axis=0)) * scale / LONG_LIST).clip(min=-1),
+            # What speaks against it: in all the fields, in the worst, in a wholly different value, and in a short code.
             np.log1p(surprise @ gaps**2) / 2,
             (gaps * reliable).max(axis=0),
             (weights * (similarity < UNLIKE)).max(axis=0),
             (codes & (gaps > 0.001)).any(axis=0),
+            # How many fields there were to judge by.
             np.log(present.sum(axis=0).clip(1, MANY_FIELDS)) / np.log(MANY_FIELDS),
         ]
 
@@ -113,7 +117,7 @@ def fitted_layers() -> Layers:
 
 
 def _names(headings: list[str]) -> np.ndarray:
-    """Which of several fields name the record, by their headings. Beside a name, a title is a person's and names nothing."""
+    """Which of several fields name the record, by their headings. Beside a name, a title is only Mr or Dr."""
     names, titles = (np.array([word in heading.lower() for heading in headings]) for word in ("name", "title"))
     return (names if names.any() else titles) & (len(headings) > 1)
 

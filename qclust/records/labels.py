@@ -39,7 +39,7 @@ class _Labeller:
         self.columns = [metric.columns[path] for path in metric.fields]
         self.is_table = self.options.metric in ("euclidean", "hamming")
         self.spellings = self._spellings()
-        # A point's rows are put in an order that doesn't depend on that of the documents, with its usual spelling first.
+        # Each point's rows, with its usual spelling first, in an order that doesn't depend on that of the documents.
         self.rows = [self._usual_first(rows) if len(rows) > 1 else rows for rows in metric.points.rows()]
         spread = [self.spellings[rows[0]] for rows in self.rows[:: len(self.rows) // RECORDS_READ + 1]]
         self.words = lru_cache(REMEMBERED)(_words)

@@ -1,6 +1,7 @@
 """From records to a tree, one stage at a time."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ from qclust.records.metric import Metric, Pairs
 from qclust.records.qgram import QGram
 from qclust.tree import Tree
 
+STEADY = 0.6  # the least reliability of a field that is expected to stay as it is
+
 
 class Doubt(NamedTuple):
     """Two rows that may or may not be one entity."""
@@ -32,16 +35,22 @@ class Doubt(NamedTuple):
     similarity: dict[str, float]  # from 0 to 1, in each field that both have
 
 
+class Review(NamedTuple):
+    tree: Tree
+    doubts: list[Doubt]  # the most worth a decision first
+    steady_fields: list[str]  # those in which copies agree, which a balance or a date of entry is not
+
+
 def cluster_records(docs: list[Document], options: Options, decisions: Iterable[Decision] | None) -> Tree:
     if decisions is not None or decides_by_evidence(options):
-        return review_records(docs, options, decisions, questions=0)[0]
+        return review_records(docs, options, decisions, questions=0).tree
     metric = read_records(docs, options)
     return _as_tree(record_top_level(link_records(metric), metric), docs, metric)
 
 
 def review_records(
     docs: Sequence[Document], options: Options, decisions: Iterable[Decision] | None, questions: int
-) -> tuple[Tree, list[Doubt]]:
+) -> Review:
     """The duplicates by evidence, and the pairs of rows that are most worth a decision."""
     if not decides_by_evidence(options):
         raise InputError(
@@ -49,13 +58,14 @@ def review_records(
         )
     metric = read_records(docs, options)
     if not (metric.records and isinstance(metric, QGram)):
-        return _as_tree([], docs, metric), []
+        return Review(_as_tree([], docs, metric), [], [])
     evidence = Evidence(metric)
     answers = None if decisions is None else find_answers(decisions, metric)
     entities = resolve(evidence, answers)
     groups = sets_of(np.arange(len(metric.records)), entities.groups)
     tree = _as_tree([Dendrogram(points, np.zeros(len(points) - 1)) for points in groups], docs, metric)
-    return tree, _as_doubts(doubtful(evidence, entities, answers, questions), evidence) if questions else []
+    doubts = _as_doubts(doubtful(evidence, entities, answers, questions), evidence) if questions else []
+    return Review(tree, doubts, list(compress(metric.columns, evidence.is_name | (evidence.reliability > STEADY))))
 
 
 def decides_by_evidence(options: Options) -> bool:

@@ -1,6 +1,9 @@
 """With no threshold, `qgram` decides by evidence."""
 
+import os
 import random
+import subprocess
+import sys
 from string import ascii_lowercase
 
 import numpy as np
@@ -120,9 +123,9 @@ def test_every_answer_is_obeyed_in_any_list_that_has_its_records(seed):
 
 def test_a_pair_that_has_been_answered_is_not_asked_again():
     docs = [{"Name": row["Name"], "Town": row["Town"]} for row in ROWS]
-    _, doubts = review_records(docs, Options(metric="qgram"), None, 2)
+    doubts = review_records(docs, Options(metric="qgram"), None, 2).doubts
     decisions = [(docs[doubt.left], docs[doubt.right], False) for doubt in doubts]
-    _, later = review_records(docs, Options(metric="qgram"), decisions, 50)
+    later = review_records(docs, Options(metric="qgram"), decisions, 50).doubts
     assert len(doubts) == 2
     assert not {doubt[:2] for doubt in doubts} & {doubt[:2] for doubt in later}
 
@@ -143,3 +146,26 @@ def test_a_pair_that_has_been_answered_is_not_asked_again():
 def test_decisions_that_cannot_be_obeyed_are_refused(decisions, options, message):
     with pytest.raises(InputError, match=message):
         groups(["ab", "cd", "ef"], decisions=decisions, **options)
+
+
+WARMED = """
+from numba.core import event
+import qclust
+from qclust.records.stages import warm_up_records
+
+warm_up_records()
+docs = [{"name": f"{name} {number}", "town": "Ely"} for name in ("Ann Lee", "Zoë", "北京") for number in range(1_500)]
+with event.install_recorder("numba:compile") as recorder:
+    for options in ({}, {"fields": ["name"]}, {"fields": ["name^2", "town"]}, {"threshold": 0.1}):
+        for size in (0, 1, 2, 300, 4_500):
+            qclust.cluster(docs[:size], metric="qgram", **options)
+    qclust.cluster(docs[:300], metric="qgram_plain")
+    qclust.link(docs[:50], docs[25:75])
+print(sorted({found.data["dispatcher"].__name__ for _, found in recorder.buffer}))
+"""
+
+
+def test_after_warming_up_nothing_is_compiled_and_no_index_is_out_of_bounds(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_BOUNDSCHECK": "1"}
+    done = subprocess.run([sys.executable, "-c", WARMED], env=environment, capture_output=True, text=True)
+    assert done.stdout == "[]\n", done.stderr

@@ -1,6 +1,7 @@
 """A data steward's commands: `link`, and `cluster` with --unique, --review and --decisions."""
 
 import csv
+import random
 from pathlib import Path
 
 import openpyxl
@@ -65,6 +66,22 @@ def test_answers_are_obeyed_in_next_months_file_whatever_a_spreadsheet_did_to_th
     group = {(row["Name"], row["Town"]): row["group"] for row in csv.DictReader(result.stdout.splitlines())}
     assert "Answers obeyed: 2." in result.stderr
     assert [group[pair[:2]] == group[pair[2:]] for pair in asked] == overruled
+
+
+def test_an_answer_outlasts_a_change_in_a_column_on_which_copies_disagree():
+    def month(seed, rows):
+        draw = random.Random(seed)
+        save("month.csv", [row | {"Balance": f"{draw.uniform(0, 900):.2f}"} for row in rows])
+
+    month(1, ROWS)
+    run("cluster month.csv --metric qgram --review pairs.csv")
+    pair = next(pair for pair in load("pairs.csv") if "Piotr Kowalczyk" in pair.values())
+    save("pairs.csv", [pair | {"same": "yes"}])
+    month(2, ROWS)
+    assert "obeyed: 1." in run("cluster month.csv --metric qgram --decisions pairs.csv -o out.csv").stderr
+    assert len({row["group"] for row in load("out.csv")[:4]}) == 1
+    month(2, ROWS[:3] + ROWS[4:])
+    assert "obeyed: 0. The other 1" in run("cluster month.csv --metric qgram --decisions pairs.csv").stderr
 
 
 def test_a_second_review_keeps_the_answers_of_the_first():

@@ -30,15 +30,15 @@ def reviewed_tree(table: Table, options: dict[str, Any], review: Path | None, de
     kept = _answers(review) if review and review.exists() else []
     answers = [row for path in decisions if path != review for row in _answers(path)] + kept
     found = read_decisions(answers, table)
-    tree, doubts = review_records(table.rows, Options.parse(options), found, QUESTIONS if review else 0)
+    result = review_records(table.rows, Options.parse(options), found, QUESTIONS if review else 0)
     if answers:
         gone = f" The other {len(answers) - len(found):,} are on rows that have changed or gone, or are repeats."
         show_notes([f"Answers obeyed: {len(found):,}.{gone * (len(found) < len(answers))}"])
     if review:
-        emit(sheet_content(review_rows(table, tree, doubts, kept), form, review, table), form, review)
-        advice = f" Put yes or no in the column [same], and run again with --decisions {review}." * bool(doubts)
-        show_notes([f"Pairs to review in {review}: {len(doubts)}.{advice}"])
-    return tree
+        emit(sheet_content(review_rows(table, result, kept), form, review, table), form, review)
+        advice = f" Put yes or no in the column [same], and run again with --decisions {review}." * bool(result.doubts)
+        show_notes([f"Pairs to review in {review}: {len(result.doubts)}.{advice}"])
+    return result.tree
 
 
 def _answers(path: Path) -> list[dict[str, Any]]:

@@ -31,7 +31,7 @@ def test_upload_drill_down_and_export(explorer, index):
     assert list(counts.values()) == [15, 15, 15]
 
     rows = rows_of(explorer.export("CSV"), ";")
-    assert list(rows[0]) == [*docs[0], "cluster", "likeness"]
+    assert list(rows[0]) == [*docs[0], "cluster", "likeness", "group"]
     assert [row["text"] for row in rows] == [doc["text"] for doc in docs]
     assert len({(row["topic"], row["cluster"].split(" > ")[0]) for row in rows}) == 3
     exported = json.loads(explorer.export("JSON"))
@@ -77,8 +77,8 @@ def test_markup_and_formulas_stay_text(explorer, new_explorer, make_index):
     assert sorted(page.locator(".tile .name").all_text_contents()) == [MARKUP, FORMULA]
 
     header, *rows = csv.reader(io.StringIO(explorer.export("CSV")))
-    assert header == ["_id", "title", "'=note", "cluster"]
-    assert {cell for row in rows for cell in row[1:]} == {MARKUP, f"'{FORMULA}"}
+    assert header == ["_id", "title", "'=note", "cluster", "group"]
+    assert {cell for row in rows for cell in row[1:-1]} == {MARKUP, f"'{FORMULA}"}
     assert {doc["title"] for doc in json.loads(explorer.export("JSON"))["docs"]} == {MARKUP, FORMULA}
 
     report = new_explorer().page

@@ -27,7 +27,7 @@ def test_a_file_is_read_clustered_and_exported(sidecar):
     tree = sidecar.request("POST", "/_qclust/cluster", {"docs": table["docs"], "metric": "qgram"}).json()
     exported = sidecar.request("POST", "/_qclust/export", {"docs": table["docs"], "tree": tree})
     lines = exported.body.decode("utf-8-sig").splitlines()
-    assert (lines[0], lines[3]) == ("name,town,cluster,likeness", "Zenith Opticians,Cardiff,,")
+    assert (lines[0], lines[3]) == ("name,town,cluster,likeness,group", "Zenith Opticians,Cardiff,,,2")
 
 
 def test_what_was_assumed_is_told_and_can_be_overruled(sidecar):
@@ -43,7 +43,7 @@ def test_a_workbook_is_exported_with_its_blank_rows(sidecar):
     response = sidecar.request("POST", "/_qclust/export?format=xlsx", body)
     assert response.headers["Content-Disposition"].endswith("clusters.xlsx")
     rows = [[cell.value for cell in row] for row in cells_of(response.body)]
-    assert rows == [["text", "cluster"], ["one", "=A1"], [None, None], ["two", None]]
+    assert rows == [["text", "cluster", "group"], ["one", "=A1", 1], [None, None, None], ["two", None, 2]]
 
 
 def test_what_json_cant_hold_is_mended(sidecar):
