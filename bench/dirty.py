@@ -141,6 +141,18 @@ def models(entities: int, seed: int = 0) -> list[dict]:
     return rng.sample(rows, len(rows))
 
 
+def numbered(entities: int, seed: int = 0) -> list[dict]:
+    """Things that are told apart by a serial number alone, such as invoices, rooms or the volumes of a series."""
+    rng = random.Random(seed)
+    before, after = (" ".join(_word(rng) for _ in range(rng.randint(0, 3))) for _ in "ab")
+    numbers, rows = rng.sample(range(1, entities * rng.choice([2, 20, 2_000]) + 2), entities), []
+    for number in numbers:
+        for _ in range(rng.choice([1, 1, 1, 1, 2])):
+            words = [_soil(before, rng, 0) if before else "", str(number), _soil(after, rng) if after else ""]
+            rows.append({"entity": number, "fields": {"title": " ".join(words)}})
+    return rows
+
+
 def references(entities: int, seed: int = 0) -> list[dict]:
     """Exports of several databases, with one book's chapters and one author's papers in one journal among them."""
     rng = random.Random(seed)

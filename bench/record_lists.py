@@ -21,7 +21,7 @@ PUBLIC = {
 PARTS = {"people": 0.5, "sites": 0.5, "patents": 0.05, "products": 0.25, "citations": 1}
 # Each generator, with its weight.
 GENERATED = {dirty.customers: 4, dirty.firms: 1, dirty.addresses: 1.5, dirty.products: 0.5, dirty.models: 1.5}
-GENERATED |= {dirty.references: 1, dirty.citations: 1.5}
+GENERATED |= {dirty.references: 1, dirty.citations: 1.5, dirty.numbered: 0.5}
 LINKED = ["abt_buy", "dblp_acm", "restaurants"]  # the sets that were made of two files
 # Without these, nobody could tell the entities apart.
 ESSENTIAL = {"name", "Name", "Site name", "first_name", "surname", "last_name", "title", "citation", "number"}

@@ -60,15 +60,16 @@ def _split(letters: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
 
 @compiled
 def _as_sought(letters: np.ndarray, spans: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The words end to end, and their lengths. Each has a space at both ends, unless it may stand inside another.
+    """The words end to end, and their lengths. Each has a space at both ends, but for a code.
 
-    Codes and long numbers may. A code of two characters then has no gram, and is only found as a whole word.
+    A code may stand inside another, as part of a phone number does. One of two characters then has no gram, and is
+    only found as a whole word.
     """
     sought = np.full((spans[:, 1] - spans[:, 0] + 2).sum(), SPACE, np.int32)
     lengths, filled = np.empty(len(spans), np.int64), 0
     for word, kind in enumerate(kinds):
         start, size = spans[word, 0], spans[word, 1] - spans[word, 0]
-        padding = int(kind in (WORD, LETTERS) or (kind == NUMBER and size < 3))
+        padding = int(kind not in (LONG_CODE, SHORT_CODE))
         for at in range(size):
             sought[filled + padding + at] = letters[start + at]
         lengths[word] = size + 2 * padding

@@ -51,8 +51,9 @@ def test_columns_in_which_copies_differ_lose_their_weight():
         [{"no": number, "street": "Weaver Street", "town": "Bolton", "code": "BL1 4QR"} for number in (21, 23, 25)],
         [f"Apartment {flat}, 9 Dock Road, Hull HU1 2AB" for flat in ("2B", "2D", "14")],
         [f"Hex bolt zinc plated M{size}" for size in ("6 x 20", "6 x 30", "8 x 20", "10 x 40")],
+        [f"Invoice {number} for cleaning" for number in range(1, 3_000)],
     ],
-    ids=["iphones", "galaxies", "houses", "house numbers in a column", "flats", "bolts"],
+    ids=["iphones", "galaxies", "houses", "house numbers in a column", "flats", "bolts", "invoices"],
 )
 def test_a_conflicting_code_or_number_keeps_lookalikes_apart(docs):
     assert groups(docs) == []
