@@ -60,16 +60,16 @@ def _split(letters: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
 
 @compiled
 def _as_sought(letters: np.ndarray, spans: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The words end to end, and their lengths. Each has a space at both ends, but for a code.
+    """The words end to end, and their lengths. One of only letters has a space at both ends.
 
     A code may stand inside another, as part of a phone number does. One of two characters then has no gram, and is
-    only found as a whole word.
+    only found as a whole word. So is a number, which is left out: 111 and 1111 have the same grams.
     """
     sought = np.full((spans[:, 1] - spans[:, 0] + 2).sum(), SPACE, np.int32)
     lengths, filled = np.empty(len(spans), np.int64), 0
     for word, kind in enumerate(kinds):
-        start, size = spans[word, 0], spans[word, 1] - spans[word, 0]
-        padding = int(kind not in (LONG_CODE, SHORT_CODE))
+        start, size = spans[word, 0], 0 if kind == NUMBER else spans[word, 1] - spans[word, 0]
+        padding = int(kind in (WORD, LETTERS))
         for at in range(size):
             sought[filled + padding + at] = letters[start + at]
         lengths[word] = size + 2 * padding
