@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from qclust.namers.chat import ChatNamer
     from qclust.pipeline import cluster, warm_up
     from qclust.profiles.profile import Profile
+    from qclust.records.linkage import link
     from qclust.threshold import learn_threshold
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Tree",
     "cluster",
     "learn_threshold",
+    "link",
     "progress_bars",
     "warm_up",
 ]
@@ -33,6 +35,7 @@ _LAZY = {
     "Profile": "profiles.profile",
     "cluster": "pipeline",
     "learn_threshold": "threshold",
+    "link": "records.linkage",
     "warm_up": "pipeline",
 }
 

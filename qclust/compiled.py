@@ -37,7 +37,7 @@ class _Notice(event.Listener):
             self.given = True
             is_kept = started.data["dispatcher"].stats.cache_path
             later = "Later runs reuse them." if is_kept else "To keep them, set NUMBA_CACHE_DIR to a writable folder."
-            logging.getLogger("qclust").warning("qclust is compiling its loops, for up to half a minute. %s", later)
+            logging.getLogger("qclust").warning("qclust is compiling its loops, for up to a minute. %s", later)
 
     def on_end(self, ended: event.Event) -> None:
         pass

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from qclust.documents import Document, as_documents, require_fields
 from qclust.encoders.loading import Model
 from qclust.encoders.sources import Source, embedding_source
-from qclust.hierarchy.extraction import Group, extract
+from qclust.hierarchy.extraction import Group
 from qclust.hierarchy.rows import as_tree
 from qclust.labels.naming import Labeller, Shown
 from qclust.logs.stages import cluster_logs
@@ -20,8 +20,8 @@ from qclust.profiles.classifier import Guesses, Trust
 from qclust.profiles.merging import fit_rule, under_folders
 from qclust.profiles.naming import Examples
 from qclust.profiles.profile import Profile, consult
-from qclust.records.grouping import link_records, read_records, record_rule, record_top_level
-from qclust.records.labels import label_records
+from qclust.records.decisions import Decision
+from qclust.records.stages import cluster_records, warm_up_records
 from qclust.text.analysis import analyse
 from qclust.topics.bursts import scan
 from qclust.topics.cut import top_level, topic_rule, with_subtopics
@@ -40,6 +40,7 @@ def cluster(
     model: Model | None = None,
     vectors: ArrayLike | None = None,
     namer: Namer | None = None,
+    decisions: Iterable[Decision] | None = None,
     **given: Any,
 ) -> Tree:
     """Group documents into a labelled tree. `Options` lists the options.
@@ -47,6 +48,7 @@ def cluster(
     `model` is a sentence encoder, such as "english", and `vectors` one embedding for each document. A `namer` is called
     once, with every cluster's phrases and typical texts, and returns their labels.
     With a `profile`, the tree follows its folders. `filed[i]` may say in which folder the user filed document i.
+    `decisions` are pairs of records, each with whether the two are one entity, for `qgram` to obey.
     The same documents give the same tree in any order. Raises `InputError` for options or documents that can't be used.
     """
     options, documents = Options.parse(given), as_documents(docs)
@@ -54,9 +56,11 @@ def cluster(
     check_namer(namer, options)
     source = embedding_source(documents, options, model, vectors)
     options, guesses = consult(profile, documents, filed, options)
-    if options.metric == "cosine":
-        return _topics(documents, options, source, guesses, namer)
-    return cluster_logs(documents, options) if options.metric == "template" else _records(documents, options)
+    if decisions is not None or options.metric not in ("cosine", "template"):
+        return cluster_records(documents, options, decisions)
+    if options.metric == "template":
+        return cluster_logs(documents, options)
+    return _topics(documents, options, source, guesses, namer)
 
 
 def cluster_against(
@@ -84,6 +88,7 @@ def warm_up() -> None:
     texts = [f"The {a} and the {b} swim past the {c}." for a, b, c in product(names, repeat=3)]
     cluster(texts, query="swim")
     cluster(texts[:9], clusters=2)
+    warm_up_records()
 
 
 def _topics(
@@ -128,11 +133,3 @@ def _shown(options: Options, source: Source) -> Shown:
     if options.cuts_top_level() or options.label_field or isinstance(source, np.ndarray):
         return Shown.ALL  # the caller has said how topics are cut, named or compared
     return Shown.NAMED if source is None else Shown.LARGE
-
-
-def _records(docs: list[Document], options: Options) -> Tree:
-    metric = read_records(docs, options)
-    root = link_records(metric)
-    groups = extract(record_top_level(root, metric), metric.points.copies, record_rule(metric))
-    groups = label_records(groups, docs, metric)
-    return as_tree(groups, metric.points, metric.fields)

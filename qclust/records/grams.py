@@ -1,73 +1,106 @@
-"""The 3-grams of many strings at once, and the products of their rows."""
+"""The 3-grams of many strings at once, as sparse rows of ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, vstack
 
-ROW_BITS = 10  # strings are read 1,024 at a time, which bounds the working memory
-DENSE_SHARE = 0.06  # a gram that more of the strings hold is cheaper to multiply as a dense column
+from qclust.compiled import compiled
+from qclust.records.metric import tiles
+from qclust.records.sparse import as_sets, stacked
+from qclust.text.hashing import code_points, factorize, mix
+from qclust.text.vectors import Rows
 
-# Odd multipliers that hash a gram's three letters, and its occurrence, to the 54 bits above the row.
-_FIRST, _SECOND, _THIRD, _OCCURRENCE = (
-    np.array([0x2545F4914F6CDD, 0x3C6EF372FE94F9, 0x1B873593CC9E2D, 0x27D4EB2F165667], np.uint64) << ROW_BITS
-)
+CHUNK = 128  # strings that are read at a time, so that their hash table stays in the processor's cache
+VALUE_END = "\t"  # between the values of a record
+SPACE, TAB, ZERO, NINE, CAPITAL_A = map(ord, f" {VALUE_END}09A")
+
+Grams = tuple[np.ndarray, Rows]  # the hashes of the different grams, and (texts, grams) ones where a text has a gram
 
 
-def gram_matrix(texts: Sequence[str], *, repeats: bool = False) -> csr_array:
-    """(texts, grams) ones, where a text has a gram. There is at least one text, and each comes padded.
+def folded_grams(texts: Sequence[str]) -> Grams:
+    """The grams of records or values that have been folded, each taken in the three ways of `_spelled_out`."""
+    return _in_chunks(texts, lambda letters, lengths: grams_of(*_spelled_out(letters, lengths)))
 
-    With `repeats`, a gram's second occurrence in a text is a gram of its own, and so on.
+
+def counted_grams(texts: Sequence[str]) -> Grams:
+    """The grams of texts as they are written. A gram's second occurrence in a text is a gram of its own, and so on.
+
     The product of two rows is then the sum, over grams, of the smaller count.
     """
-    size = 1 << ROW_BITS
-    chunks = [_read(texts[start : start + size], repeats) for start in range(0, len(texts), size)]
-    known = np.unique(np.concatenate([grams for grams, _ in chunks]))
-    renumbered = [
-        csr_array(
-            (rows.data, np.searchsorted(known, grams).astype(np.int32)[rows.indices], rows.indptr),
-            (rows.shape[0], len(known)),
-        )
-        for grams, rows in chunks
-    ]
-    return vstack(renumbered, format="csr")
+    return _in_chunks(texts, lambda letters, lengths: grams_of(letters, lengths, repeats=True))
 
 
-class Products:
-    """Dot products between the rows of a sparse matrix. Its few full columns go through BLAS."""
-
-    def __init__(self, matrix: csr_array) -> None:
-        held = np.bincount(matrix.indices, minlength=matrix.shape[1])
-        full = held > max(DENSE_SHARE * matrix.shape[0], 1)
-        self.full = matrix[:, np.flatnonzero(full)]
-        self.rare = matrix[:, np.flatnonzero(~full & (held > 1))]
-
-    def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """(rows, columns) products. A row's product with itself is too low, since grams unique to it are dropped."""
-        left = self.full[rows].toarray()
-        products = left @ (left if columns is rows else self.full[columns].toarray()).T
-        products += (self.rare[rows] @ self.rare[columns].T).toarray()
-        return products
+def letters_of(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The code points of the texts end to end, and each text's length."""
+    return code_points("".join(texts)), np.fromiter(map(len, texts), np.int64, len(texts))
 
 
-def _read(texts: Sequence[str], repeats: bool) -> tuple[np.ndarray, csr_array]:
-    """The sorted hashes of the grams of a chunk, and its matrix. One sort of (gram, row) keys does the counting."""
-    letters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    rows = np.repeat(np.arange(len(texts), dtype=np.uint16), [len(text) for text in texts])
-    keys = letters[:-2] * _FIRST + letters[1:-1] * _SECOND + letters[2:] * _THIRD + rows[2:]
-    keys = np.sort(keys[rows[:-2] == rows[2:]])
+def grams_of(letters: np.ndarray, lengths: np.ndarray, repeats: bool = False) -> Grams:
+    hashes, counts = _hashes(letters.astype(np.int32), lengths), np.maximum(lengths - 2, 0)
+    numbers, firsts = factorize(hashes)
     if repeats:
-        position = np.arange(len(keys), dtype=np.uint64)
-        keys = np.sort(keys + (position - np.maximum.accumulate(position * _starts_run(keys))) * _OCCURRENCE)
-    else:
-        keys = keys[_starts_run(keys)]
-    grams, holders = keys >> ROW_BITS, (keys & ((1 << ROW_BITS) - 1)).astype(np.int32)
-    starts = np.flatnonzero(_starts_run(grams))
-    edges = np.append(starts, len(keys)).astype(np.int32)
-    return grams[starts], csc_array((np.ones(len(keys), np.float32), holders, edges), (len(texts), len(starts))).tocsr()
+        hashes = _with_occurrences(hashes, numbers, counts)
+        numbers, firsts = factorize(hashes)
+    return hashes[firsts], as_sets(numbers, counts, len(firsts))
 
 
-def _starts_run(ordered: np.ndarray) -> np.ndarray:
-    starts = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
-    return starts
+def _in_chunks(texts: Sequence[str], read: Callable[[np.ndarray, np.ndarray], Grams]) -> Grams:
+    chunks = [read(*letters_of(texts[tile])) for tile in tiles(len(texts), CHUNK)]
+    if len(chunks) == 1:
+        return chunks[0]
+    known = np.concatenate([hashes for hashes, _ in chunks])
+    numbers, firsts = factorize(known)
+    own_numbers = np.split(numbers.astype(np.uint32), np.cumsum([len(hashes) for hashes, _ in chunks[:-1]]))
+    for (_, rows), own in zip(chunks, own_numbers, strict=True):
+        rows.columns[:] = own[rows.columns]
+    return known[firsts], stacked([rows for _, rows in chunks], len(firsts))
+
+
+@compiled
+def _spelled_out(letters: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each text three ways, with two spaces around every part.
+
+    Word by word, with numbers apart from letters, so that order matters little. Each value run together, so that
+    spacing doesn't. And its numbers again, so that they count twice: in capitals, which no folded text has.
+    """
+    spelled, sizes = np.full(8 * len(letters) + 2 * len(lengths), SPACE, np.int32), np.empty_like(lengths)
+    start, filled = 0, 0
+    for text, length in enumerate(lengths):
+        first, filled = filled, filled + 2
+        for way in range(3):
+            in_part, after_digit = False, False
+            for letter in letters[start : start + length]:
+                is_digit = ZERO <= letter <= NINE
+                is_kept = is_digit if way == 2 else letter > SPACE
+                if in_part and (letter == TAB if way == 1 else not is_kept or is_digit != after_digit):
+                    filled, in_part = filled + 2, False
+                if is_kept:
+                    spelled[filled] = letter - ZERO + CAPITAL_A if way == 2 else letter
+                    filled, in_part, after_digit = filled + 1, True, is_digit
+            filled += 2 * in_part
+        sizes[text], start = filled - first, start + length
+    return spelled[:filled], sizes
+
+
+@compiled
+def _hashes(letters: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    hashes, filled, start = np.empty(len(letters), np.int64), 0, 0
+    for length in lengths:
+        for at in range(start, start + length - 2):
+            hashes[filled], filled = mix(mix(mix(0, letters[at]), letters[at + 1]), letters[at + 2]), filled + 1
+        start += length
+    return hashes[:filled]
+
+
+@compiled
+def _with_occurrences(hashes: np.ndarray, numbers: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Each gram's hash, mixed with the number of times that its text has had it so far."""
+    found, seen, start = np.empty_like(hashes), np.zeros(len(hashes), np.int64), 0
+    for size in counts:
+        for at in range(start, start + size):
+            seen[numbers[at]] += 1
+            found[at] = mix(hashes[at], seen[numbers[at]])
+        for at in range(start, start + size):
+            seen[numbers[at]] = 0
+        start += size
+    return found
