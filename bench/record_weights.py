@@ -1,7 +1,7 @@
 """Fit the networks that weigh `qgram`'s evidence, and write them to qclust/records/weights.npz.
 
 python -m bench.record_weights SHARED_FOLDER            # about ten minutes
-python -m bench.record_weights SHARED_FOLDER left-out   # score each family by a fit without it, and write nothing
+python -m bench.record_weights SHARED_FOLDER left-out   # half an hour: score each family by a fit without it
 """
 
 import sys
