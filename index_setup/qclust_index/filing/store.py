@@ -101,11 +101,14 @@ class Store:
 
     def version(self, key: Key) -> Version:
         """Raises a 404 if there is no such profile."""
-        page = self._search(_of(key), aggs={"stamps": {"sum": {"field": "stamp"}}, "format": _NEWEST_FORMAT})
-        if not page.total:
+        if not (version := self.version_if_any(key)):
             hint = suggest(key.name, self.names(key.owner), "profiles")
             raise HttpError(404, "profile_not_found_exception", f"You have no profile [{key}]. {hint}")
-        return page.total, page.aggregation("stamps")["value"]
+        return version
+
+    def version_if_any(self, key: Key) -> Version | None:
+        page = self._search(_of(key), aggs={"stamps": {"sum": {"field": "stamp"}}, "format": _NEWEST_FORMAT})
+        return (page.total, page.aggregation("stamps")["value"]) if page.total else None
 
     def load(self, key: Key) -> list[msgspec.Raw]:
         """A profile's stored documents, for `opened`. They are left unparsed, since that would hold up the relay."""
@@ -155,6 +158,22 @@ class Store:
         self._write([({verb: {"_id": stored_id}}, _stored(key, stored_id, each)) for verb, stored_id, each in actions])
         return len(filed)
 
+    def restore(self, key: Key, entries: Sequence[Entry], threshold: Threshold | None, kept: bool) -> int:
+        """Make a profile hold exactly this, by writing only what differs. Returns the number of its filings."""
+        by_id = {digest(key, *entry.identity()): entry for entry in entries}
+        folders = [entry.folder for entry in by_id.values() if entry.folder]
+        check_size(len(folders), len(set(folders)))
+        wanted = {stored_id: _stored(key, stored_id, entry) for stored_id, entry in by_id.items()}
+        wanted[digest(key)] = _settings(key, threshold)
+        if kept:
+            wanted[digest(key, "kept")] = _kept_mark(key)
+        held = {hit.id: msgspec.json.decode(hit.source)["stamp"] for hit in self._scan(_of(key), _source=["stamp"])}
+        self.create()
+        # Writing comes before deleting, so an interruption leaves too much and never too little.
+        self._write([({"index": {"_id": at}}, doc) for at, doc in wanted.items() if held.get(at) != doc["stamp"]])
+        self._delete([*_of(key), terms("_id", held.keys() - wanted.keys())])
+        return len(folders)
+
     def unfile(self, key: Key, docs: Sequence[Address], resolved: Resolved) -> int:
         found = self._find([*_of(key), FILED], docs, resolved)
         return self._remove(key, terms("_id", (each.stored_id for doc in found for each in doc.among(found[doc]))))
@@ -200,8 +219,7 @@ class Store:
 
     def keep(self, key: Key) -> None:
         self.create()
-        mark = _header(key) | {"kept": True, "stamp": _stamp("kept")}
-        self._write([({"index": {"_id": digest(key, "kept")}}, mark)])
+        self._write([({"index": {"_id": digest(key, "kept")}}, _kept_mark(key))])
 
     def _find(self, filters: list[Json], docs: Sequence[Address], resolved: Resolved) -> dict[Address, list[Stored]]:
         """For each address, what is stored with its id, under its name or in an index that the name stands for."""
@@ -289,6 +307,10 @@ def _header(key: Key) -> Json:
 
 def _settings(key: Key, threshold: Threshold | None) -> Json:
     return _header(key) | {"threshold": threshold, "stamp": _stamp(threshold)}
+
+
+def _kept_mark(key: Key) -> Json:
+    return _header(key) | {"kept": True, "stamp": _stamp("kept")}
 
 
 def _stored(key: Key, stored_id: str, entry: Entry) -> Json:

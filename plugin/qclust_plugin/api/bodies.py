@@ -84,6 +84,18 @@ class Apply(Target):
     cursor: str | None = None
 
 
+class Condition(msgspec.Struct, kw_only=True):
+    """?if_version=12-3f9a61c07e"""
+
+    if_version: str | None = None
+
+
+class Importing(Condition):
+    """?replace=true&if_version=12-3f9a61c07e"""
+
+    replace: bool = False
+
+
 class Listing(Body):
     """?folder=sport&from=0&size=100"""
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,12 +12,12 @@ from qclust import InputError
 from qclust.errors import suggest
 from qclust.profiles.folders import check_folder
 from qclust.profiles.saved import MAX_UNFILED, Threshold
-from qclust_index.engine import Engine
+from qclust_index.engine import Engine, Json
 from qclust_index.errors import HttpError
 from qclust_index.filing import apply, bindings, names
 from qclust_index.filing.entries import Address, Entry, Export, Key, check_size, folder_tree
 from qclust_index.filing.owners import owner
-from qclust_index.filing.store import Store, opened
+from qclust_index.filing.store import Store, Version, opened
 from qclust_plugin.api import bodies
 from qclust_plugin.api.adopting import adopted
 from qclust_plugin.filing.filer import filed_sources
@@ -31,7 +31,7 @@ from qclust_plugin.sidecar import Sidecar
 
 T = TypeVar("T")
 
-DONE = {"acknowledged": True}
+DONE: Json = {"acknowledged": True}
 # An import may be this many times --max-body-mb. A full profile has 96 million characters, of up to four bytes each.
 EXPORT_FACTOR = 4
 
@@ -66,6 +66,22 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
             raise HttpError(404, "folder_not_found_exception", f"Profile [{key}] has no folder [{folder}]. {hint}")
         return count
 
+    def conditional(change: Callable[[str], Json]) -> Callable[[str], Response]:
+        """Lets a change take `if_version`. It is then made only to that version, and its reply has the new one."""
+
+        @wraps(change)
+        def route(name: str) -> Response:
+            expected = bodies.checked(current_call().params, bodies.Condition).if_version
+            if expected is None:
+                return json_response(change(name))
+            key = mine(name)
+            if _as_text(store.version_if_any(key)) != expected:
+                reason = f"Profile [{key}] has changed since you read it, so nothing was done. Read it again."
+                raise HttpError(409, "profile_changed_exception", reason)
+            return json_response(change(name) | {"version": _as_text(store.version_if_any(key))})
+
+        return route
+
     @routes.get("/", strict_slashes=False)
     def list_profiles() -> Response:
         sizes = store.names(owner(caller()))
@@ -73,19 +89,20 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
 
     @routes.get("/<name>")
     def describe(name: str) -> Response:
-        key = existing(name)
+        key = mine(name)
+        version = _as_text(store.version(key))  # read first, so that it is never newer than the counts
         filings = store.summary(key).filings
         settings = {"threshold": store.threshold(key), "kept": store.is_kept(key), "bindings": bound_to(key)}
-        return json_response(
-            {"name": name, "filings": sum(filings.values()), **settings, "folders": folder_tree(filings)}
-        )
+        contents = {"filings": sum(filings.values()), "folders": folder_tree(filings)}
+        return json_response({"name": name, "version": version, **settings, **contents})
 
     @routes.delete("/<name>")
-    def delete(name: str) -> Response:
+    @conditional
+    def delete(name: str) -> Json:
         bindings.unbind(store, key := mine(name))
         if not store.delete(key):
             store.version(key)  # raises the 404, which names similar profiles
-        return json_response(DONE)
+        return DONE
 
     @routes.get("/<name>/_filings")
     def filings(name: str) -> Response:
@@ -93,59 +110,67 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
         return json_response(store.filings(key, asked.folder and check_folder(asked.folder), asked.start, asked.size))
 
     @routes.post("/<name>/_file")
-    def file(name: str) -> Response:
+    @conditional
+    def file(name: str) -> Json:
         key, body = mine(name), _body(bodies.File)
         which = body.docs or [] if body.filter is None else body.filter
-        return json_response(intake().file(key, check_folder(body.folder), which, body.index))
+        return intake().file(key, check_folder(body.folder), which, body.index)
 
     @routes.post("/<name>/_adopt")
-    def adopt(name: str) -> Response:
+    @conditional
+    def adopt(name: str) -> Json:
         given = parse_json(_json_body())
-        return json_response(
-            adopted(Session(current_call(), sidecar), mine(name), bodies.checked(given, bodies.Adopt), given)
-        )
+        return adopted(Session(current_call(), sidecar), mine(name), bodies.checked(given, bodies.Adopt), given)
 
     @routes.post("/<name>/_resample")
-    def resample(name: str) -> Response:
-        return json_response(intake().resample(existing(name), _body(bodies.Resample).index))
+    @conditional
+    def resample(name: str) -> Json:
+        return intake().resample(existing(name), _body(bodies.Resample).index)
 
     @routes.post("/<name>/_unfile")
-    def unfile(name: str) -> Response:
+    @conditional
+    def unfile(name: str) -> Json:
         key, docs = existing(name), _body(bodies.Documents).docs
         resolved = names.resolve(caller(), (doc.index for doc in docs))
-        return json_response({"unfiled": store.unfile(key, docs, resolved)} | _unresolved(docs, resolved))
+        return {"unfiled": store.unfile(key, docs, resolved)} | _unresolved(docs, resolved)
 
     @routes.post("/<name>/_move_folder")
-    def move_folder(name: str) -> Response:
+    @conditional
+    def move_folder(name: str) -> Json:
         key, body = existing(name), _body(bodies.Move)
         folder = check_folder(body.folder)
-        return json_response({"moved": found(store.move_folder(key, folder, check_folder(body.to)), key, folder)})
+        return {"moved": found(store.move_folder(key, folder, check_folder(body.to)), key, folder)}
 
     @routes.post("/<name>/_delete_folder")
-    def delete_folder(name: str) -> Response:
+    @conditional
+    def delete_folder(name: str) -> Json:
         key, folder = existing(name), check_folder(_body(bodies.Folder).folder)
-        return json_response({"unfiled": found(store.delete_folder(key, folder), key, folder)})
+        return {"unfiled": found(store.delete_folder(key, folder), key, folder)}
 
     @routes.post("/<name>/_threshold")
-    def set_threshold(name: str) -> Response:
+    @conditional
+    def set_threshold(name: str) -> Json:
         key, body = mine(name), _body(bodies.SetThreshold)
         store.set_threshold(key, None if body.threshold is None else Threshold(body.metric, body.threshold))
-        return json_response(DONE)
+        return DONE
 
     @routes.get("/<name>/_export")
     def export(name: str) -> Response:
         return json_response(run_on_profile(_exported, store.load(existing(name))))
 
     @routes.post("/<name>/_import")
-    def import_profile(name: str) -> Response:
-        key = mine(name)
+    @conditional
+    def import_profile(name: str) -> Json:
+        key, asked = mine(name), bodies.checked(current_call().params, bodies.Importing, strict=False)
         entries, threshold, kept = run_on_profile(_imported, _json_body(EXPORT_FACTOR))
+        if asked.replace:
+            return {"filed": store.restore(key, entries, threshold, kept)}
         filed = store.add(key, entries)
         if threshold:
             store.set_threshold(key, threshold)
         if kept:
             store.keep(key)
-        return json_response({"filed": filed})
+        return {"filed": filed}
 
     @routes.post("/<name>/_bind")
     def bind(name: str) -> Response:
@@ -184,6 +209,10 @@ def profile_routes(sidecar: Sidecar) -> Blueprint:
         return json_response({"erased": erased} | _unresolved(docs, resolved))
 
     return routes
+
+
+def _as_text(version: Version | None) -> str:
+    return f"{version[0]}-{int(version[1]):x}" if version else "none"
 
 
 def _unresolved(docs: list[Address], resolved: names.Resolved) -> dict[str, str]:

@@ -29,7 +29,8 @@ def test_filings_make_a_tree_of_folders(profile, corpus):
         {"name": "tennis", "path": "sport/tennis", "filings": 2, "folders": []},
     ]
     tree = [{"name": "sport", "path": "sport", "filings": 4, "folders": below}]
-    assert profile.get() == {"name": profile.name, "filings": 4, "threshold": None, "bindings": [], "folders": tree}
+    described = {"name": profile.name, "filings": 4, "threshold": None, "bindings": [], "folders": tree}
+    assert profile.get().items() >= described.items()
     assert {"name": profile.name, "filings": 4} in ok(profile.sidecar.request("GET", "/_qclust/profiles"))["profiles"]
     page = profile.get("/_filings?folder=sport/tennis&from=1")
     assert (page["total"], [each["_id"] for each in page["filings"]]) == (2, ["2"])
