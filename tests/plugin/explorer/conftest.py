@@ -23,6 +23,8 @@ class Explorer:
         self.hits = page.locator(".hit")
         self.facets = page.get_by_role("treeitem")
         self.clusters = page.locator('.facet[aria-level="1"]:has(.swatch, .folder)')
+        self.dialog = page.get_by_role("dialog")
+        self.toast = page.locator("#toast")
         self.blank = page.locator("#blank")
         page.on("console", lambda message: self.console.append(message.text))
         page.on("pageerror", lambda error: self.console.append(f"Uncaught {error}"))
@@ -64,6 +66,18 @@ class Explorer:
         """The top-level clusters' counts, by label."""
         labels, counts = (self.clusters.locator(part).all_text_contents() for part in (".name", ".count"))
         return {label: int(count.replace(",", "")) for label, count in zip(labels, counts, strict=True)}
+
+    def hold(self, pattern):
+        """Leaves the requests that match unanswered, and gives a function that waits for the next one."""
+        held = []
+        self.page.route(pattern, lambda route: held.append(route))
+
+        def next_held():
+            while not held:
+                self.page.wait_for_timeout(20)
+            return held.pop(0)
+
+        return next_held
 
     def forgive_refusals(self):
         """The browser logs each request that fails, however well the page handles it."""

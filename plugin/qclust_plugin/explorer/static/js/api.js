@@ -4,28 +4,46 @@
 export const ROOT = new URL("..", location.origin + location.pathname).href;
 
 const REMEMBERED = 30;
-const replies = new Map();
+const SECONDS = 150; // that a request waits unless it says: the sidecar may take two minutes to learn a profile
+// The sidecar's own reasons for these are written for its operator.
+const REASONS = {
+  engine_disconnected_exception: "The connection to the engine was cut.",
+  engine_timeout_exception: "The engine did not answer in time.",
+};
 
+let replies = new Map();
+
+/** It has no `status` if there was no reply. */
 export class ApiError extends Error {
-  constructor(message, status) {
+  constructor(message, status, type) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, type });
   }
 }
 
-/** Gives the response to a request, `{method, path, body}`, or throws an error that a person can read. */
-export async function send({ method = "POST", path, body }, signal) {
+/** Gives the reply to a request as a Blob, or throws an error that a person can read. */
+export async function send({ method = "POST", path, body, seconds = SECONDS }, signal) {
   const isJson = body && !(body instanceof Blob);
-  const headers = isJson ? { "Content-Type": "application/json" } : {};
-  let response;
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), 1000 * seconds);
+  let response, reply;
   try {
-    response = await fetch(ROOT + path, { method, headers, body: isJson ? JSON.stringify(body) : body, signal });
+    response = await fetch(ROOT + path, {
+      method,
+      headers: isJson ? { "Content-Type": "application/json" } : {},
+      body: isJson ? JSON.stringify(body) : body,
+      signal: AbortSignal.any([late.signal, signal ?? []].flat()),
+    });
+    reply = await response.blob();
   } catch {
     signal?.throwIfAborted();
+    if (late.signal.aborted) throw new ApiError(`There was no answer in ${seconds} seconds.`);
     throw new ApiError("qclust can’t be reached. Check that it is running.");
+  } finally {
+    clearTimeout(timer);
   }
-  if (!response.ok) throw new ApiError(await reasonOf(response), response.status);
-  return response;
+  if (!response.ok) throw await refusal(reply, response.status);
+  return reply;
 }
 
 export async function call(request, signal) {
@@ -36,17 +54,20 @@ export async function call(request, signal) {
 
 export const get = (path, signal) => call({ method: "GET", path }, signal);
 
-/** What `make` last gave for this key, so that a click or Back needn't cluster again. */
+/** What `make` last gave for this key, so that a click or Back needn't cluster again. A `problem` isn't kept. */
 export async function remembered(key, make) {
   const id = JSON.stringify(key);
-  const value = replies.get(id) ?? (await make());
-  replies.delete(id);
-  replies.set(id, value);
-  if (replies.size > REMEMBERED) replies.delete(replies.keys().next().value);
+  const known = replies; // if they are forgotten meanwhile, so is this one, which may be as stale
+  const value = known.get(id) ?? (await make());
+  known.delete(id);
+  if (!value.problem) known.set(id, value);
+  if (known.size > REMEMBERED) known.delete(known.keys().next().value);
   return value;
 }
 
-export const forget = () => replies.clear();
+export function forget() {
+  replies = new Map();
+}
 
 /** Encodes a name for a URL's path. One like `..` or `_bulk` is refused, since it would reach another route. */
 export function segment(name) {
@@ -59,8 +80,8 @@ function keepDigits(_, value, context) {
   return context && Number.isInteger(value) && !Number.isSafeInteger(value) ? JSON.rawJSON(context.source) : value;
 }
 
-async function reasonOf(response) {
-  const { error } = await response.json().catch(() => ({}));
-  const reason = typeof error === "string" ? error : (error?.root_cause?.[0]?.reason ?? error?.reason);
-  return reason || `The server answered with status ${response.status}.`;
+async function refusal(reply, status) {
+  const { error } = await new Response(reply).json().catch(() => ({}));
+  const { type, reason } = typeof error === "string" ? { reason: error } : (error?.root_cause?.[0] ?? error ?? {});
+  return new ApiError(REASONS[type] ?? (reason || `The server answered with status ${status}.`), status, type);
 }

@@ -47,7 +47,7 @@ async function exported({ state, source, root, above }, format) {
   };
   if (format === "json") return asJson(body);
   Object.assign(body, source.appearance?.(hits.length));
-  return (await send({ path: `_qclust/export?format=${format}`, body })).blob();
+  return send({ path: `_qclust/export?format=${format}`, body });
 }
 
 const sampleNote = ({ sampled, count }) =>
@@ -76,11 +76,12 @@ function showCurl({ state, root }) {
     json.length > 50_000 ? `${start} --data-binary @- <<'JSON'\n${json}\nJSON` : `${start} -d ${quoted(json)}`;
   const code = h("pre.code", { tabindex: 0 }, command);
   const hint = h("p.hint", {}, "This request made the tree. Add -u NAME if the engine asks for a password.");
-  ask("The request", [hint, code], "Copy", async () => {
+  async function submit() {
     getSelection().selectAllChildren(code);
     if (!navigator.clipboard)
       throw new Error("Only an HTTPS page may copy. The text is selected, so press Ctrl+C or ⌘C.");
     await navigator.clipboard.writeText(command);
     toast("Copied");
-  });
+  }
+  ask("The request", [hint, code], async () => ({ action: "Copy", submit }));
 }

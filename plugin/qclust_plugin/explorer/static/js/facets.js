@@ -17,7 +17,7 @@ export function showFacets(shown) {
   unfoldToFill(root);
   for (const each of pathTo(node)) each.isOpen = true;
   draw();
-  tree.querySelector('[aria-selected="true"]').scrollIntoView({ block: "nearest", container: "nearest" });
+  tree.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: "nearest", container: "nearest" });
   fill(byId("tally"), number(root.clusters.length));
   const sample = `a sample of ${counted(root.sampled ?? 0, source.noun)}`;
   const basis = state.scope
@@ -70,7 +70,7 @@ function row(node, level) {
       tabindex: node === view.node ? 0 : -1,
       title: node.folder ? `Your folder ${node.folder}` : label,
       "aria-level": level,
-      "aria-selected": node === view.node,
+      "aria-selected": node === view.node && !view.state.folder,
       "aria-expanded": opens ? Boolean(node.isOpen) : null,
       "--level": level - 1,
       ...tint(node),

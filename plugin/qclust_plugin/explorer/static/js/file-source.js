@@ -10,6 +10,7 @@ export const opened = new Map();
 
 export class FileSource {
   noun = "row";
+  maxListed = Infinity;
 
   static async open(name, signal) {
     const entry = opened.get(name);

@@ -2,17 +2,18 @@
 
 import { leaves, readPaths } from "./documents.js";
 import { counted, fill, h, icon, number } from "./dom.js";
-import { cut, paged } from "./hits.js";
+import { cut } from "./hits.js";
 import { differences } from "./marks.js";
 import { tint } from "./nodes.js";
+import { paged } from "./paging.js";
 
-const PAGE = 50;
 const MAX_COMPARED = 200; // records read for a group's spellings
 
 export function groupList(view, signal) {
   const groups = view.root.clusters;
-  const page = async (from) => groups.slice(from, from + PAGE).map((node) => h("li", {}, group(node, view, signal)));
-  return paged("ol.groups", groups.length, page, signal);
+  const item = (node) => h("li", {}, group(node, view, signal));
+  const page = async (from, size) => groups.slice(from, from + size).map(item);
+  return paged("ol.groups", page, { total: groups.length, place: view.place, signal });
 }
 
 function group(node, view, signal) {

@@ -1,52 +1,59 @@
 // Above the hits: the way back, what is selected, and what can be done with it.
 
 import { button, byId, counted, fill, h, icon } from "./dom.js";
-import { filingButton } from "./folders.js";
+import { clusterFilingButton } from "./filing.js";
 import { pathTo, tint } from "./nodes.js";
-import { go, linkTo, TOP } from "./state.js";
+import { folderHeading } from "./open-folder.js";
+import { go, linkTo, retry, TOP } from "./state.js";
 
 const FEWEST_TO_SPLIT = 4;
 
 export function showHeading(view) {
-  const { state, source, root, node } = view;
+  const { state, source, node } = view;
   const steps = stepsTo(view);
-  const here = steps.pop();
+  const here = state.folder || steps.pop().label;
   const crumbs = steps.map(({ label, changes }) => [
     h("a.clip", { ...linkTo(changes), dir: "auto" }, label),
     icon("right"),
   ]);
-  const again = () => go({ within: [...state.within, node.key], at: "" });
-  const found = root.records ? counted(root.clusters.length, "group") : counted(root.clusters.length, "cluster");
-  const notes = [whyNoClusters(root), view.note, ...root.notes];
+  const { title, about, actions, notes = [] } = state.folder ? folderHeading(view) : clusterHeading(view, here);
   const hadFocus = byId("results").contains(document.activeElement);
-  const title = h("h1", { dir: "auto", tabindex: -1, ...tint(node) }, node.folder && icon("folder"), here.label);
+  const h1 = h("h1", { dir: "auto", tabindex: -1, ...tint(node) }, title);
   fill(
     byId("heading"),
     steps.length > 0 && h("nav.crumbs", { "aria-label": "Breadcrumbs" }, crumbs),
-    title,
-    h(
-      "div.about",
-      tint(node),
+    h1,
+    h("div.about", tint(node), about),
+    h("div.actions", {}, actions),
+    notes.filter(Boolean).map((note) => h("p.note", { role: "status" }, icon("alert"), h("span", {}, note))),
+  );
+  if (hadFocus) h1.focus({ preventScroll: true }); // the link or button that led here is gone
+  document.title = `${here} · ${source.name} · qclust`;
+}
+
+function clusterHeading(view, label) {
+  const { state, source, root, node } = view;
+  const again = () => go({ within: [...state.within, node.key], at: "" });
+  const found = root.records ? counted(root.clusters.length, "group") : counted(root.clusters.length, "cluster");
+  return {
+    title: [node.folder && icon("folder"), label],
+    about: [
       h("span.total", {}, counted(node.count, source.noun)),
       node === root &&
         !root.problem &&
         h("span", {}, `· ${found}`, root.fields.length > 0 && ` by ${root.fields.join(", ")}`),
       node.terms.slice(0, 6).map((term) => h("mark", { dir: "auto" }, term)),
-    ),
-    h(
-      "div.actions",
-      {},
+    ],
+    actions: [
       node !== root && node.count >= FEWEST_TO_SPLIT && button("Cluster these again", again, "split"),
-      filingButton(view),
-    ),
-    notes.filter(Boolean).map((note) => h("p.note", { role: "status" }, icon("alert"), note)),
-  );
-  if (hadFocus) title.focus(); // the link or button that led here is gone
-  document.title = `${here.label} · ${source.name} · qclust`;
+      clusterFilingButton(view),
+    ],
+    notes: [whyNoClusters(root), view.note, ...root.notes],
+  };
 }
 
 function whyNoClusters({ problem, clusters, count, records }) {
-  if (problem) return `These could not be clustered. ${problem}`;
+  if (problem) return [`These could not be clustered. ${problem} `, button("Try again", retry, null, "link")];
   if (clusters.length || count < 2) return null;
   return records
     ? "No two records are alike. Try a coarser cut or other fields."

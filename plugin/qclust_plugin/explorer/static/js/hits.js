@@ -1,39 +1,19 @@
 // The list of hits, a page at a time.
 
 import { summarize } from "./documents.js";
-import { button, fill, h, icon, number } from "./dom.js";
-import { pickBox } from "./folders.js";
+import { fill, h, icon } from "./dom.js";
+import { folderMark, tickBox } from "./filing.js";
 import { marker } from "./marks.js";
 import { pathTo, tint } from "./nodes.js";
-import { toast } from "./overlays.js";
+import { paged } from "./paging.js";
 import { linkTo } from "./state.js";
 
-const PAGE = 20;
-const MAX_LISTED = 10_000; // the engine's result window
 const MAX_VALUE = 2000;
 
-export async function hitList(view, signal) {
-  const { source, root, node } = view;
-  const page = async (from) => (await source.hits(root, node, from, PAGE, signal)).map((hit) => card(hit, view));
-  return paged("ol.hits", Math.min(node.count, MAX_LISTED), page, signal);
-}
-
-/** A list of the items that `page(from)` gives, with a button for more until there are `total`. */
-export async function paged(selector, total, page, signal) {
-  const list = h(selector);
-  const more = button("", () => extend().catch((error) => signal.aborted || toast(error.message)), null, "button.more");
-
-  async function extend() {
-    if (more.ariaBusy) return;
-    more.ariaBusy = "true";
-    const items = await page(list.children.length).finally(() => (more.ariaBusy = null));
-    list.append(...items);
-    more.hidden = !items.length || list.children.length >= total;
-    fill(more, `Show more (${number(list.children.length)} of ${number(total)})`);
-  }
-
-  await extend();
-  return [list, more];
+export function hitList(view, signal) {
+  const { source, root, node, place } = view;
+  const page = async (from, size) => (await source.hits(root, node, from, size, signal)).map((hit) => card(hit, view));
+  return paged("ol.hits", page, { total: node.count, limit: Math.min(node.count, source.maxListed), place, signal });
 }
 
 function card(hit, view) {
@@ -55,13 +35,14 @@ function card(hit, view) {
   return h(
     "li.hit",
     tint(reason),
-    pickBox(hit, view),
+    tickBox(hit, view),
     title && h("h3", { dir: "auto" }, mark(title)),
     body && h("p", { dir: "auto" }, mark(body)),
     h(
       "div.meta",
       {},
-      home !== node && chip(home),
+      home !== node && !home.folder && chip(home),
+      folderMark(hit, view),
       h(
         "button.place",
         { onclick: unfold, "aria-expanded": false, title: "Show every field" },
@@ -77,12 +58,7 @@ function card(hit, view) {
 /** A link to a hit's own cluster. */
 function chip(home) {
   const attributes = { ...linkTo({ at: home.key }), ...tint(home) };
-  return h(
-    "a.chip",
-    attributes,
-    home.folder ? icon("folder") : h("span.swatch"),
-    h("span.clip", { dir: "auto" }, home.label),
-  );
+  return h("a.chip", attributes, h("span.swatch"), h("span.clip", { dir: "auto" }, home.label));
 }
 
 export const cut = (text) => (text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text);

@@ -9,6 +9,7 @@ const MAX_SEARCHED = 50; // fields; each is a clause for every word
 
 export class IndexSource {
   noun = "hit";
+  maxListed = 10_000; // the engine's result window
 
   static open(name, signal) {
     return remembered(["index", name], async () => {
@@ -71,9 +72,13 @@ export class IndexSource {
 
   /** Some of a node's hits, best first. */
   hits(root, node, from, size, signal) {
-    // The filter goes in `must`, because with scope "all" its score ranks the cluster's most typical hits first.
-    const query = node.filter ? { bool: { must: [root.query, node.filter] } } : root.query;
-    return this.#search({ query, from, size }, signal);
+    return this.#search({ query: queryOf(root, node), from, size }, signal);
+  }
+
+  /** The address of each of a node's hits, which must be few enough to list. */
+  async addresses(root, node) {
+    const hits = await this.#search({ query: queryOf(root, node), size: node.count, _source: false });
+    return hits.map((hit) => hit.address);
   }
 
   /** The tree's hits, in the order of `members`. One that was deleted since is left out. */
@@ -113,6 +118,9 @@ export class IndexSource {
 const INCOMPLETE = "Some shards failed or timed out, so these results are incomplete.";
 
 const keyOf = (index, id) => JSON.stringify([index, id]);
+
+// The filter goes in `must`, because with scope "all" its score ranks the cluster's most typical hits first.
+const queryOf = (root, node) => (node.filter ? { bool: { must: [root.query, node.filter] } } : root.query);
 
 const narrowed = (query, filter) => (filter.length ? { bool: { must: query, filter } } : query);
 

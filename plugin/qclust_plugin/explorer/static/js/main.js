@@ -5,31 +5,37 @@ import { byId, fill } from "./dom.js";
 import { offerExports } from "./exports.js";
 import { showFacets } from "./facets.js";
 import { FileSource, opened } from "./file-source.js";
+import { showTicked } from "./filing.js";
 import { showFolders } from "./folders.js";
 import { groupList, spellings } from "./groups.js";
 import { showHeading } from "./heading.js";
 import { hitList } from "./hits.js";
 import { IndexSource } from "./index-source.js";
+import { filingList } from "./open-folder.js";
 import { startMenus } from "./overlays.js";
+import { leaveList, showList } from "./paging.js";
 import { firstState, startPicker } from "./picker.js";
+import { profileNames, readProfile } from "./profiles.js";
 import { go, readState } from "./state.js";
+import { stored } from "./storage.js";
 import { showFields, showOptions, startToolbar } from "./toolbar.js";
 import { showMap } from "./treemap.js";
 
 const main = byId("main");
 let current;
 
-async function show() {
+async function show(event) {
   // Whatever the last state still waits for is called off, so a slow reply can't overwrite a newer one.
   current?.abort();
   current = new AbortController();
   const { signal } = current;
   const state = readState();
+  const place = leaveList(event?.isTrusted); // the events that `go` sends are not trusted
   showOptions(state);
   main.ariaBusy = "true";
   main.dataset.awaits = "tree";
   try {
-    await (state.index || state.file ? explore(state, signal) : begin(signal));
+    await (state.index || state.file ? explore(state, place, signal) : begin(signal));
   } catch (error) {
     if (!signal.aborted) failure(error, state);
   }
@@ -44,12 +50,13 @@ async function begin(signal) {
   else welcome();
 }
 
-async function explore(state, signal) {
+async function explore(state, place, signal) {
   if (state.file && !opened.has(state.file)) return fileIsGone(state.file);
   const source = await (state.file ? FileSource.open(state.file, signal) : IndexSource.open(state.index, signal));
   signal.throwIfAborted();
   showFields(state.field, source.fields);
-  const view = await descend(state, source, signal);
+  const [found, folders] = await Promise.all([descend(state, source, signal), profileOf(state)]);
+  const view = { ...found, ...folders, place };
   signal.throwIfAborted();
   if (!view.root.count && !view.root.problem) return nothingFound(view);
 
@@ -59,10 +66,18 @@ async function explore(state, signal) {
   showHeading(view);
   showMap(view.node);
   offerExports(view);
-  const [list] = await Promise.all([listFor(view)(view, signal), showFolders(view, signal)]);
-  signal.throwIfAborted();
-  fill(byId("list"), list);
-  byId("results").scrollTop = 0;
+  showTicked(view);
+  const listed = listFor(view)(view, signal).then((list) => signal.aborted || showList(list, place));
+  await Promise.all([listed, showFolders(view, signal)]);
+}
+
+/** A profile that can't be read doesn't cost the search its hits. */
+async function profileOf({ profile }) {
+  try {
+    return { profile: profile ? await readProfile(profile) : null };
+  } catch (profileProblem) {
+    return { profileProblem };
+  }
 }
 
 /** Cluster, then cluster again inside each key of `state.within`. Keys are repeatable, so this also follows a link. */
@@ -85,13 +100,24 @@ async function descend(state, source, signal) {
   };
 }
 
-function listFor({ root, node }) {
+function listFor({ state, root, node }) {
+  if (state.folder) return filingList;
   if (!root.records || node.isOther || !root.clusters.length) return hitList;
   return node === root ? groupList : spellings;
 }
 
+/** Go on with the profile of the last visit, unless the address names one, or a place in a tree that has none. */
+async function resume() {
+  const { profile, at, within } = readState();
+  const last = stored("profile");
+  const wanted = last && !profile && !at && !within.length;
+  if (wanted && (await profileNames().catch(() => [])).includes(last)) go({ profile: last }, { replace: true });
+  else show();
+}
+
+history.scrollRestoration = "manual";
 startMenus();
 startPicker();
 startToolbar();
 addEventListener("popstate", show);
-show();
+resume();

@@ -3,7 +3,7 @@
 import { button, byId, fill, h } from "./dom.js";
 
 const MARGIN = 8;
-const TOAST_MS = 6000;
+const TOAST_MS = 10_000;
 let toastTimer;
 
 export function toast(...content) {
@@ -12,33 +12,67 @@ export function toast(...content) {
   toastTimer = setTimeout(() => fill(byId("toast")), TOAST_MS);
 }
 
-/** A modal form. It closes once `submit` succeeds, and shows the reason if that fails. */
-export function ask(title, content, action, submit) {
+/**
+ * A modal form that shows what it will do. Gives true once that is done, or false if it is cancelled.
+ *
+ * `plan(form)` runs at first, after each edit and after a failure, and gives `{action, preview, submit}`. The button
+ * is named `action`, and is off if there is no `submit`. That gets a signal, which aborts if the user cancels.
+ */
+export function ask(title, content, plan) {
   const dialog = byId("dialog");
+  const { promise, resolve } = Promise.withResolvers();
+  const cancelled = new AbortController();
+  const fields = h("div.stack", { oninput: () => replan("") }, content);
+  const preview = h("div.stack.preview", { role: "status" });
   const problem = h("p.problem", { role: "alert" });
-  const confirm = h("button.button.primary", {}, action);
-  const footer = h(
-    "footer",
-    {},
-    button("Cancel", () => dialog.close()),
-    confirm,
-  );
-  const form = h("form", { onsubmit }, h("h2", { id: "dialog-title" }, title), content, problem, footer);
+  const confirm = h("button.button.primary", {}, "OK");
+  const footer = h("footer", {}, button("Cancel", cancel), confirm);
+  const form = h("form.stack", { onsubmit }, h("h2", { id: "dialog-title" }, title), fields, preview, problem, footer);
+  let asked, submit;
+
+  function cancel() {
+    cancelled.abort();
+    dialog.close();
+    resolve(false);
+  }
+
+  // The button stays off until the preview is of what the form holds now, so nothing is confirmed unseen.
+  async function replan(reason) {
+    const data = (asked = new FormData(form));
+    fill(problem, reason);
+    confirm.disabled = true;
+    form.ariaBusy = "true";
+    const failed = (error) => ({ action: "Try again", preview: h("p.problem", {}, error.message), isRetry: true });
+    const planned = await plan(data).catch(failed);
+    if (data !== asked) return;
+    submit = planned.submit;
+    fill(preview, planned.preview);
+    fill(confirm, planned.action).disabled = !submit && !planned.isRetry;
+    form.ariaBusy = null;
+  }
 
   async function onsubmit(event) {
     event.preventDefault();
-    confirm.disabled = true;
+    if (!submit) return replan("");
+    fill(problem);
+    fields.inert = confirm.disabled = true;
+    form.ariaBusy = "true";
     try {
-      await submit(new FormData(form));
+      await submit(cancelled.signal);
       if (form.isConnected) dialog.close();
+      resolve(true);
     } catch (error) {
-      if (form.checkVisibility()) fill(problem, error.message);
-      else toast(error.message);
+      if (cancelled.signal.aborted) return toast(error.name === "AbortError" ? "Cancelled." : error.message);
+      fields.inert = false;
+      await replan(error.message);
+      footer.firstChild.focus();
     }
-    confirm.disabled = false;
   }
 
+  dialog.oncancel = cancel;
   fill(dialog, form).showModal();
+  replan("");
+  return promise;
 }
 
 /** Open each menu under its button, and let the arrow keys walk its items. */

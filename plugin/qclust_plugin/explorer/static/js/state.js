@@ -1,6 +1,8 @@
 // The address holds the whole state, so that Back, reloading and sharing a link all work.
 
-const TEXTS = ["index", "file", "q", "mode", "sample", "detail", "scope", "digits", "profile", "at"];
+import { forget } from "./api.js";
+
+const TEXTS = ["index", "file", "q", "mode", "sample", "detail", "scope", "digits", "profile", "at", "folder"];
 // `within` has the key of each cluster that was clustered again, outermost first. `at` is the selected one.
 const LISTS = ["field", "within"];
 
@@ -16,7 +18,8 @@ export function readState() {
 }
 
 export function addressOf(changes) {
-  const pairs = Object.entries({ ...readState(), ...changes }).flatMap(([name, value]) =>
+  const closed = "at" in changes && { folder: "" }; // an opened folder and a selected cluster take the same space
+  const pairs = Object.entries({ ...readState(), ...closed, ...changes }).flatMap(([name, value]) =>
     [value]
       .flat()
       .filter(Boolean)
@@ -30,6 +33,13 @@ export function go(changes, { replace = false } = {}) {
   const address = addressOf(changes);
   history[replace || address === addressOf({}) ? "replaceState" : "pushState"](null, "", address);
   dispatchEvent(new PopStateEvent("popstate"));
+}
+
+export const refresh = () => go({});
+
+export function retry() {
+  forget();
+  refresh();
 }
 
 /** The attributes of a link to another state. */
