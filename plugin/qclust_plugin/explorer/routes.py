@@ -4,6 +4,7 @@ from pathlib import Path
 
 from flask import Blueprint, Response, request, send_from_directory
 
+from qclust_plugin import encoder
 from qclust_plugin.explorer import transfers
 from qclust_plugin.http.views import current_call, json_response
 from qclust_plugin.sidecar import Sidecar
@@ -31,6 +32,10 @@ def explorer_routes(sidecar: Sidecar) -> Blueprint:
     @routes.get("/static/<path:name>")
     def asset(name: str) -> Response:
         return send_from_directory(STATIC, name)
+
+    @routes.get("/features")
+    def features() -> Response:
+        return json_response({"model": encoder.served() is not None})
 
     @routes.post("/read")
     def read() -> Response:

@@ -54,6 +54,8 @@ def read(data: bytes, params: dict[str, str], max_bytes: int) -> bytes:
         raise InputError(f"{error}. The parameters are: {', '.join(Reading.__struct_fields__)}.") from None
     if how.input not in (None, *FORMATS):
         raise InputError(f"Parameter [input] can't be [{how.input}]. Give one of: {', '.join(FORMATS)}.")
+    if data.startswith(b"%PDF-"):  # much of one is text, so the reader would ask for its encoding
+        raise InputError("This is a PDF, which has no rows to read. Save its table as CSV or Excel, and open that.")
     table = read_table(
         data,
         how.name,

@@ -1,10 +1,12 @@
 """Filing in the browser."""
 
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
+from support.double import elasticsearch_double
 from support.filing import Profile
 
 NAME = "<img src=x onerror=alert(1)> =1+1"
@@ -162,8 +164,8 @@ def test_a_silent_engine_is_given_up_on_and_the_change_can_be_tried_again(explor
     delete, next_held = start_deleting_cats(explorer), explorer.hold("**/_delete_folder?*")
     delete.click()
     next_held()
-    explorer.page.clock.fast_forward(21_000)
-    expect(explorer.dialog).to_contain_text("no answer in 20 seconds. So far, nothing has been saved.")
+    explorer.page.clock.fast_forward(61_000)
+    expect(explorer.dialog).to_contain_text("no answer in 60 seconds. So far, nothing has been saved.")
     delete.click()
     next_held().continue_()
     expect(explorer.toast).to_contain_text("Deleted “Cats”")
@@ -182,14 +184,26 @@ def test_a_change_that_was_saved_before_a_cut_counts_as_made(explorer, shelved, 
     explorer.forgive_refusals()
 
 
-def test_a_cut_that_lasts_is_not_called_a_failure(explorer, shelved):
-    delete = start_deleting_cats(explorer)
-    explorer.page.route(re.compile("/profiles(?!.*_export)"), lambda route: route.fulfill(**CUT))
-    delete.click()
-    expect(explorer.dialog).to_contain_text("was cut. The change may or may not have been saved.")
-    explorer.page.unroute_all()
-    explorer.click(explorer.dialog.get_by_role("button", name="Try again"))
-    confirm(explorer, "Delete")
+def test_a_cut_that_lasts_is_not_called_a_failure(new_explorer, start_sidecar, engine, index, shelved):
+    before, is_cut = shelved.places(), threading.Event()
+
+    def cutting(request, proceed):
+        reply = proceed()
+        if "_delete_by_query" in request.parts:
+            is_cut.set()
+        if is_cut.is_set():
+            raise ConnectionResetError
+        return reply
+
+    with elasticsearch_double(engine, variants=[cutting]) as double:
+        explorer = new_explorer(start_sidecar(upstream=double).url).open(index=index, profile=shelved.name)
+        start_deleting_cats(explorer).click()
+        expect(explorer.dialog).to_contain_text("was cut. The change may or may not have been saved.")
+        double.variants.clear()
+        confirm(explorer, "Check again")
+        expect(explorer.toast).to_contain_text("Deleted “Cats”")
+        undo(explorer)
+    assert shelved.places() == before
     explorer.forgive_refusals()
 
 
@@ -220,6 +234,14 @@ def test_the_profile_is_remembered_and_can_be_deleted_and_brought_back(explorer,
     assert shelved.get() | {"version": ""} == before | {"version": ""}
 
 
+def test_a_counted_cluster_is_filed_whole(explorer, index, profile):
+    explorer.open(index=index, scope="all", sample=50).click(explorer.clusters.first)
+    count = next(iter(explorer.counts().values()))
+    explorer.click("File this cluster…")
+    file_into(explorer, "all", profile)
+    assert len(profile.places()) == count >= 30
+
+
 def test_hits_filed_from_a_filtered_alias_bring_only_its_texts(explorer, engine, index, profile):
     alias = f"{index}-cats"
     engine.request("PUT", f"/{index}/_alias/{alias}", {"filter": {"term": {"topic": "cat"}}})
@@ -240,3 +262,16 @@ def test_on_a_phone_the_folders_leave_room_for_the_hits(new_explorer, index, pro
     folders.get_by_text("8 folders").click()
     explorer.click(explorer.clusters.first)
     expect(folders.get_by_role("link")).to_have_count(8)
+
+
+def test_the_topics_on_show_can_be_kept(explorer, index, profile):
+    explorer.open(index=index, q="NOT topic:team", sample=50).click("Keep these topics…")
+    sizes = sorted(explorer.counts().values())
+    explorer.dialog.get_by_label("Profile").fill(profile.name)
+    confirm(explorer, "Keep")
+    kept = profile.get()
+    assert kept["kept"]
+    assert sorted(folder["filings"] for folder in kept["folders"]) == sizes
+    expect(explorer.page.locator('.facet.known[aria-level="1"]')).to_have_count(2)
+    undo(explorer)
+    assert profile.request("GET").status == 404

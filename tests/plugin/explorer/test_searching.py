@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.double import elasticsearch_double
+from support.models import english
 from support.searching import MAPPINGS, TOPICS, jaguars
 from support.variants import semantic_text
 
@@ -87,7 +88,7 @@ def test_the_keyboard_alone_will_do(explorer, index):
 
 def test_the_options_reach_the_request_which_curl_repeats(new_explorer, index):
     explorer = new_explorer(permissions=["clipboard-read", "clipboard-write"])
-    page = explorer.open(index=index, q="jaguar | o'clock").page
+    page = explorer.open(index=index, q="jaguar OR o'clock").page
     page.get_by_label("Sample").select_option("50")
     explorer.click(page.get_by_role("button", name="Fields"))
     explorer.click(page.get_by_label("text", exact=True))
@@ -104,6 +105,25 @@ def test_the_options_reach_the_request_which_curl_repeats(new_explorer, index):
     found = found["aggregations"]["clusters"]
     assert (found["sampled"], found["fields"]) == (50, ["text"])
     assert {bucket["label"]: bucket["doc_count"] for bucket in found["buckets"]}.items() <= explorer.counts().items()
+
+
+def test_a_number_of_topics_can_be_asked_for(explorer, index):
+    page = explorer.open(index=index).page
+    page.get_by_role("spinbutton").fill("2")
+    page.keyboard.press("Enter")
+    expect(explorer.clusters).to_have_count(2)
+    explorer.click("Auto")
+    expect(explorer.clusters).to_have_count(3)
+
+
+def test_the_model_is_a_switch_where_the_sidecar_has_one(explorer, new_explorer, start_sidecar, index):
+    expect(explorer.open(index=index).page.get_by_label("Model")).to_be_hidden()
+    english()
+    modelled = new_explorer(start_sidecar("--model", "english").url).open(index=index)
+    with modelled.page.expect_request("**/_search") as sent:
+        modelled.page.get_by_label("Model").uncheck()
+    assert sent.value.post_data_json["aggs"]["clusters"]["qclust"]["model"] is False
+    assert modelled.settled().counts() == explorer.counts()
 
 
 def test_every_match_can_be_counted(explorer, make_index):

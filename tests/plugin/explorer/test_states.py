@@ -26,11 +26,12 @@ def test_no_hits_and_an_empty_index(explorer, index, make_index):
     explorer.click("Show everything")
     expect(explorer.hits).to_have_count(20)
     expect(explorer.open(index=make_index()).blank).to_contain_text("has no documents")
-    expect(explorer.open(index=f"{index}-none*").blank).to_contain_text("has no documents")
+    expect(explorer.open(index=make_index(), q="title:zebra OR x").blank).to_contain_text("has no documents")
+    expect(explorer.open(index=f"{index}-none*", q="zebra").blank).to_contain_text("No index, alias or data stream")
 
 
 def test_an_error_gives_its_reason_and_a_way_on(explorer, index):
-    expect(explorer.open(index=f"{index}-gone").blank).to_contain_text(f"no such index [{index}-gone]")
+    expect(explorer.open(index=f"{index}-gone").blank).to_contain_text(f"matches “{index}-gone”")
     expect(explorer.open(index="..").blank).to_contain_text("not a valid name")
     expect(explorer.open(index=index, field="titel").blank).to_contain_text("[titel]")
     explorer.click("Reset the options")
@@ -53,6 +54,25 @@ def test_a_link_to_a_cluster_that_is_gone_says_so(explorer, index):
 def test_the_hits_outlive_a_failed_clustering(new_explorer, start_sidecar, index):
     explorer = new_explorer(start_sidecar("--time-budget", 0.001).url).open(index=index)
     expect(explorer.page.locator(".note")).to_contain_text("could not be clustered")
+    expect(explorer.hits).to_have_count(20)
+
+
+def test_a_failed_clustering_can_be_tried_again(explorer, index):
+    failed = {"total": 90, "buckets": [], "error": {"reason": "No clustering process came free."}}
+    explorer.page.route("**/_search", lambda route: route.fulfill(json={"aggregations": {"clusters": failed}}), times=1)
+    explorer.open(index=index).click("Try again")
+    expect(explorer.clusters).to_have_count(3)
+
+
+def test_a_search_does_not_wait_for_ever(explorer, index):
+    explorer.page.clock.install()
+    next_held = explorer.open(index=index).hold("**/_search")
+    explorer.search("jaguar")
+    next_held()
+    explorer.page.clock.fast_forward(151_000)
+    expect(explorer.blank).to_contain_text("no answer in 150 seconds")
+    explorer.page.unroute_all()
+    explorer.click("Try again")
     expect(explorer.hits).to_have_count(20)
 
 
@@ -120,4 +140,4 @@ def test_under_a_path_prefix(new_explorer, sidecar, index):
         explorer.page.goto(f"{proxy.url}/tools/search/_qclust?index={index}")
         explorer.click(explorer.clusters.first)
         expect(explorer.hits).to_have_count(20)
-        assert explorer.export("CSV").count("\n") == 91
+        assert explorer.export("CSV").count("\n") == 31

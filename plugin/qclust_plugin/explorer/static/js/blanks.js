@@ -3,10 +3,14 @@
 import { forget } from "./api.js";
 import { button, byId, fill, h, icon } from "./dom.js";
 import { opened } from "./file-source.js";
-import { go, TOP } from "./state.js";
+import { QueryError } from "./query.js";
+import { readingButton, withoutFlags } from "./reading.js";
+import { go, PLAIN, retry, TOP } from "./state.js";
 
 const chooseFile = (kind) => button("Open a file", () => byId("upload").click(), "upload", kind);
 const chooseIndex = (kind) => button("Choose an index", () => byId("picker").showPopover(), "index", kind);
+const showHelp = () => button("How to search", () => byId("help").showPopover(), "help");
+const showEverything = () => button("Show everything", () => go({ ...TOP, q: "" }));
 
 function blank(symbol, title, text, ...actions) {
   const role = symbol === "alert" ? "alert" : "status";
@@ -29,33 +33,38 @@ export function fileIsGone(name) {
   blank("file", "Open the file again", text, chooseFile("button.primary"));
 }
 
-export function nothingFound({ state, source }) {
-  if (!state.q) return blank("index", "Nothing here yet", `${source.name} has no documents.`, chooseIndex());
-  const text = `Nothing in ${source.name} matches “${state.q}”. Try fewer words.`;
-  blank(
-    "search",
-    `No ${source.noun}s`,
-    text,
-    button("Show everything", () => go({ ...TOP, q: "" })),
-  );
+export function nothingFound({ state, source }, isEmpty) {
+  if (isEmpty) {
+    const text = `${source.name} has no documents. Add some, or choose another index.`;
+    return blank("index", "Nothing here yet", text, chooseIndex(), button("Try again", retry));
+  }
+  const advice = /\s/.test(state.q) ? "Try fewer words, or OR between them." : "Check the spelling, or end it with *.";
+  const text = `Nothing in ${source.name} matches “${state.q}”. ${advice}`;
+  blank("search", `No ${source.noun}s`, text, showEverything(), showHelp());
 }
 
 export function failure(error, state) {
-  const afresh = (changes) => () => {
-    forget();
-    go(changes);
-  };
+  if (error instanceof QueryError)
+    return blank("alert", "Check the search", error.message, showHelp(), showEverything());
   const entry = opened.get(state.file);
-  const isUnread = entry && !entry.source;
-  const plain = { ...TOP, field: [], detail: "", scope: "", sample: "", profile: "", digits: "" };
-  const hasOptions = Object.keys(plain).some((name) => state[name].length);
+  if (entry && !entry.source && error.status) {
+    const text = withoutFlags(error.message);
+    const isFixable = text !== error.message; // the reader names a flag only where one may help
+    return blank("alert", "That file can’t be read", text, isFixable && readingButton(state), chooseFile());
+  }
+  const reset = () => {
+    forget();
+    go(PLAIN);
+  };
+  const hasOptions = Object.keys(PLAIN).some((name) => state[name].length);
   const title = { 401: "Sign in to continue", 403: "You don’t have access" }[error.status];
   blank(
     "alert",
-    title ?? (isUnread ? "That file can’t be read" : "That didn’t work"),
+    title ?? "That didn’t work",
     error.message,
-    isUnread && error.status ? chooseFile() : button("Try again", afresh({})),
-    error.status === 404 && !hasOptions && chooseIndex(),
-    hasOptions && [400, 404].includes(error.status) && button("Reset the options", afresh(plain)),
+    button("Try again", retry),
+    error.status === 404 && chooseIndex(),
+    error.status === 400 && state.q && showEverything(),
+    hasOptions && [400, 404].includes(error.status) && button("Reset the options", reset),
   );
 }

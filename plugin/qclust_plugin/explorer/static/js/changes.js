@@ -18,15 +18,20 @@ let latest; // the change that can still be undone: {done, undo, profile}
  */
 export function askToChange(title, content, plan) {
   const shown = readState().profile;
+  let unsure; // the step that follows a change whose outcome is not known
+
   return ask(title, content, async (form) => {
+    if (unsure) return unsure;
     const profile = await readProfile(form.get("profile") ?? shown);
     const { action, says, change, done, then } = await plan(profile, form);
 
-    async function submit(cancelled) {
+    const submitting = (save) => async (cancelled) => {
       cancelled.onabort = () => toast("Cancelling…");
       try {
-        latest = { done, undo: await applyChange(profile, change, cancelled), profile: shown };
+        latest = { done, undo: await save(cancelled), profile: shown };
       } catch (error) {
+        cancelled.onabort = null;
+        unsure = error.recheck && { action: "Check again", submit: submitting(error.recheck) };
         if (error.status !== 409) throw error;
         refresh();
         throw new Error(`${error.message} Check what will happen now, and confirm again.`);
@@ -35,9 +40,10 @@ export function askToChange(title, content, plan) {
       if (cancelled.aborted) return undo("Cancelled. Nothing was changed.");
       showProfile({ profile: profile.name, ...(then ?? TOP) });
       toast(done, undoButton());
-    }
+    };
 
-    return { action, preview: says.filter(Boolean).map((text) => h("p", {}, text)), submit: change && submit };
+    const submit = change && submitting((cancelled) => applyChange(profile, change, cancelled));
+    return { action, preview: says.filter(Boolean).map((text) => h("p", {}, text)), submit };
   });
 }
 

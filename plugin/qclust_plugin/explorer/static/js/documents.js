@@ -1,6 +1,7 @@
 // Reading a document whose shape is unknown.
 
-const TITLES = ["title", "subject", "headline", "name"];
+// Below the top level, a `name` is that of something else, as in `vendor.name`.
+const TITLES = [/^title$/i, /^subject$/i, /^headline$/i, /^name$/i, /\.(title|subject|headline)$/i];
 const SHORT = 160; // characters that may pass for a title
 const FACT = 40; // characters of a value that is shown beside the id
 
@@ -30,8 +31,8 @@ export function summarize(hit, fields) {
   const values = leaves(hit.doc);
   const paths = [...values.keys()];
   const read = readPaths(values, fields);
-  const named = TITLES.map((name) => paths.find((path) => path.toLowerCase().split(".").at(-1) === name));
-  const title = named.find(Boolean) ?? read.find((path) => values.get(path).length <= SHORT);
+  const named = TITLES.map((name) => paths.find((path) => name.test(path)));
+  const title = named.find(Boolean) ?? read.find((path) => !path.includes(".") && values.get(path).length <= SHORT);
   const body = read.filter((path) => path !== title).map((path) => values.get(path));
   const isFact = (path) => values.get(path).length <= FACT && !hit.place.includes(values.get(path));
   const facts = paths.filter((path) => path !== title && !read.includes(path) && isFact(path));

@@ -1,22 +1,34 @@
 // Taking a tree away: as a file, or as the request that made it.
 
 import { ROOT, send } from "./api.js";
-import { byId, h, number } from "./dom.js";
+import { byId, counted, fill, h, number } from "./dom.js";
+import { pathTo } from "./nodes.js";
 import { ask, toast } from "./overlays.js";
+import { atLevel } from "./state.js";
 
 export function offerExports(view) {
   const isCounted = Boolean(view.state.scope && view.state.index);
+  const extents = isCounted ? [] : extentsOf(view);
+  const choice = ({ label, size }, value) =>
+    h(
+      "label.item.row",
+      {},
+      h("input", { type: "radio", name: "extent", value, checked: value === 0 }),
+      h("span", {}, label, h("small", {}, size)),
+    );
+  fill(byId("extents"), extents.map(choice));
   byId("uncounted").hidden = !isCounted;
   byId("curl").onclick = () => showCurl(view);
   for (const item of byId("exports").querySelectorAll("button")) {
     item.disabled = isCounted && item.value !== "json";
     item.onclick = async () => {
+      const extent = extents[byId("extents").querySelector(":checked")?.value];
       byId("exports").hidePopover();
       toast("Preparing the export…");
       try {
         const name = `${view.state.file.replace(/\.\w+$/, "") || view.source.name}-clusters.${item.value}`;
-        save(isCounted ? asJson(view.root.found) : await exported(view, item.value), name);
-        toast(`Exported ${name}${isCounted ? "" : sampleNote(view.root)}`);
+        save(extent ? await exported(await extent.view(), item.value) : asJson(view.root.found), name);
+        toast(`Exported ${name}`, extent && ` (${extent.size})`);
       } catch (error) {
         toast(`The export failed. ${error.message}`);
       }
@@ -24,22 +36,48 @@ export function offerExports(view) {
   }
 }
 
-/** The tree in the library's shape, with its documents. */
-async function exported({ state, source, root, above }, format) {
-  const hits = await source.documents(root.members ?? root.children.flatMap((node) => node.members));
+/** What can be exported, the narrowest first. Each has a `view`, whose `node` holds its documents. */
+function extentsOf(view) {
+  const { state, source, root, node, above } = view;
+  const isNarrowed = Boolean(state.q || above.length);
+  const everything = async () => {
+    const whole = { ...atLevel(state, 0), q: "" };
+    const tree = await source.tree(whole, []);
+    return { state: whole, source, above: [], root: tree, node: tree };
+  };
+  return [
+    node !== root && { label: `Only “${node.label}”`, size: counted(node.count, source.noun), view: () => view },
+    {
+      label: isNarrowed ? "All these results" : `All of ${source.name}`,
+      size: sampleNote(root) || counted(root.count, source.noun),
+      view: () => ({ ...view, node: root }),
+    },
+    state.file &&
+      isNarrowed && {
+        label: "The whole file",
+        size: `${counted(source.rows.length, "row")}, clustered anew`,
+        view: everything,
+      },
+  ].filter(Boolean);
+}
+
+/** A node's documents, with their part of the tree in the library's shape. */
+async function exported({ state, source, root, node, above }, format) {
+  const hits = await source.documents(node.members ?? node.children.flatMap((child) => child.members));
   const rowOf = new Map(hits.map((hit, row) => [hit.key, row]));
-  const rows = (node) => node.members.map((key) => rowOf.get(key)).filter((row) => row !== undefined);
+  const rows = ({ members }) => members.map((key) => rowOf.get(key)).filter((row) => row !== undefined);
   const clusters = (nodes) =>
     nodes
-      .map((node) => {
-        const { label, terms, folder = null, likeness = [] } = node;
-        return { label, terms, members: rows(node), likeness, children: clusters(node.children), folder };
+      .map((each) => {
+        const { label, terms, folder = null } = each;
+        const likeness = each.likeness?.filter((_, place) => rowOf.has(each.members[place])) ?? [];
+        return { label, terms, members: rows(each), likeness, children: clusters(each.children), folder };
       })
       .filter((cluster) => cluster.members.length);
-  const other = root.children.filter((node) => node.isOther).flatMap(rows);
-  const steps = [source.name, state.q && `“${state.q}”`, ...above.map((node) => node.label)];
+  const other = root.children.filter((child) => child.isOther).flatMap(rows);
+  const steps = [source.name, state.q && `“${state.q}”`, ...[...above, ...pathTo(node)].map(({ label }) => label)];
   const body = {
-    title: steps.filter(Boolean).join(" › ") + sampleNote(root),
+    title: steps.filter(Boolean).join(" › ") + (sampleNote(root) && ` (from ${sampleNote(root)})`),
     tree: { clusters: clusters(root.clusters), other, fields: root.fields },
     docs: hits.map((hit) => hit.doc),
     ids: hits.some((hit) => hit.id) ? hits.map((hit) => hit.id) : undefined,
@@ -51,7 +89,7 @@ async function exported({ state, source, root, above }, format) {
 }
 
 const sampleNote = ({ sampled, count }) =>
-  sampled < count ? ` (a sample of ${number(sampled)} of ${number(count)} hits)` : "";
+  sampled < count ? `a sample of ${number(sampled)} of ${number(count)} hits` : "";
 
 const asJson = (value) => new Blob([JSON.stringify(value, null, 2)], { type: "application/json" });
 

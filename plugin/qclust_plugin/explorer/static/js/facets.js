@@ -35,7 +35,10 @@ function unfoldToFill(root) {
 function draw(focused = rows.get(document.activeElement)) {
   rows.clear();
   fill(tree, row(view.root, 1), branch(view.root, 1));
-  if (focused) [...rows].find(([, node]) => node === focused)?.[0].focus();
+  const elementOf = (wanted) => [...rows].find(([, node]) => node === wanted)?.[0];
+  // The selected cluster is the tab stop or, while it is folded away, the nearest one above it.
+  [view.root, ...pathTo(view.node)].map(elementOf).findLast(Boolean).tabIndex = 0;
+  if (focused) elementOf(focused)?.focus();
 }
 
 function branch(parent, level) {
@@ -67,7 +70,7 @@ function row(node, level) {
     node.folder ? "div.facet.known" : "div.facet",
     {
       role: "treeitem",
-      tabindex: node === view.node ? 0 : -1,
+      tabindex: -1,
       title: node.folder ? `Your folder ${node.folder}` : label,
       "aria-level": level,
       "aria-selected": node === view.node && !view.state.folder,

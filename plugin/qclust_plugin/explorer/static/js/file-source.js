@@ -2,11 +2,18 @@
 
 import { call, remembered } from "./api.js";
 import { leaves } from "./documents.js";
+import { modeOf, optionsOf } from "./modes.js";
 import { plant, wordsAbove } from "./nodes.js";
-import { optionsOf } from "./state.js";
+import { rowsMatching } from "./row-query.js";
 
-/** The files opened in this tab, by name: `{file}`, and `source` once it has been read. */
+/** The files opened in this tab, by name: `{file, reading}`, and `source` once it has been read. */
 export const opened = new Map();
+
+/** A file's table. `reading` has the parameters of `/_qclust/read` with which the user overrules what is assumed. */
+export function readTable({ file, reading }, signal) {
+  const params = new URLSearchParams({ name: file.name, ...reading });
+  return call({ path: `_qclust/read?${params}`, body: file }, signal);
+}
 
 export class FileSource {
   noun = "row";
@@ -14,8 +21,7 @@ export class FileSource {
 
   static async open(name, signal) {
     const entry = opened.get(name);
-    const params = new URLSearchParams({ name });
-    entry.source ??= new FileSource(name, await call({ path: `_qclust/read?${params}`, body: entry.file }, signal));
+    entry.source ??= new FileSource(name, await readTable(entry, signal));
     return entry.source;
   }
 
@@ -28,7 +34,7 @@ export class FileSource {
   tree(state, above, signal) {
     const query = wordsAbove(state, above);
     const options = { ...optionsOf(state), ...(query && { query }) };
-    return remembered(["file", this.name, options, above.map((node) => node.members)], async () => {
+    return remembered(["file", this.name, state.q, options, above.map((node) => node.members)], async () => {
       const members = above.at(-1)?.members ?? this.#matching(state.q);
       const request = { path: "_qclust/cluster", body: { docs: members.map((key) => this.rows[key].doc), ...options } };
       const found = members.length ? await call(request, signal) : { clusters: [], other: [], fields: [] };
@@ -43,10 +49,10 @@ export class FileSource {
         sampled: members.length,
         members,
         fields: found.fields,
-        notes: this.notes,
+        notes: [],
       };
       const clusters = found.clusters.map((cluster) => node(cluster, ""));
-      return plant({ ...facts, request }, clusters, selection(found.other), state.mode === "records");
+      return plant({ ...facts, request }, clusters, selection(found.other), modeOf(state));
     });
   }
 
@@ -64,13 +70,12 @@ export class FileSource {
     return { separator: this.layout.separator, headings: this.headings, blanks };
   }
 
-  /** The rows that hold every word. */
-  #matching(query) {
-    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    const holds = ({ doc }) => {
-      const text = [...leaves(doc).values()].join(" ").toLowerCase();
-      return words.every((word) => text.includes(word));
-    };
-    return (words.length ? this.rows.filter(holds) : this.rows).map((row) => row.key);
+  async isEmpty() {
+    return !this.rows.length;
+  }
+
+  #matching(search) {
+    const fields = this.rows.some((row) => row.id) ? ["_id", ...this.fields] : this.fields;
+    return rowsMatching(search, this.rows, fields).map((row) => row.key);
   }
 }

@@ -6,6 +6,7 @@ import { addressKey, filingsIn, isWithin } from "./profiles.js";
 import { TOP } from "./state.js";
 
 const FIRST_PROFILE = "mine";
+const ADOPTION_SECONDS = 150; // it may have to learn the profile first
 const MAX_FILINGS = 10_000; // of a profile
 
 const input = (name, value, more) =>
@@ -15,7 +16,11 @@ const labelled = (name, control, hint) => h("label", {}, name, control, h("span.
 
 function profileField({ profile }) {
   const rule = { pattern: "[a-z0-9][a-z0-9_\\-]*", title: "Lower-case letters, digits, - and _" };
-  return labelled("Profile", input("profile", profile || FIRST_PROFILE, rule), "A new name starts a new set of folders.");
+  return labelled(
+    "Profile",
+    input("profile", profile || FIRST_PROFILE, rule),
+    "A new name starts a new set of folders.",
+  );
 }
 
 /** A typed path as the sidecar will store it. */
@@ -57,7 +62,7 @@ export function askToFile({ state, source, root, node, profile }, ticked) {
     }
     if (!folder) return { action: "File", says: [] };
     addresses ??= await source.addresses(root, node);
-    // A cluster takes in its subfolders, so filing it must not pull their documents up. Ticked hits go where they're told.
+    // A cluster takes in its subfolders, so filing it must not pull their documents up. Ticking a hit is more exact.
     const stays = (address) => {
       const now = chosen.filings.get(addressKey(address))?.folder;
       return now && (isCluster ? isWithin(now, folder) : now === folder);
@@ -79,6 +84,20 @@ export function askToFile({ state, source, root, node, profile }, ticked) {
   });
   typed.select();
   return filed;
+}
+
+export function askToKeep({ state, source, root }) {
+  askToChange("Keep these topics", profileField(state), ({ filings }) => ({
+    action: "Keep",
+    says: [
+      `These ${counted(root.sampled, "hit")} will be clustered once more, so the topics may differ a little.`,
+      "Each new topic will become a folder, with its hits filed in it.",
+      filings.size > 0 && "The profile’s present folders stay as they are.",
+      "From then on, a document gets the same folder in every search.",
+    ],
+    change: { path: "/_adopt", body: source.adoption(state, root), seconds: ADOPTION_SECONDS },
+    done: "Kept the topics as folders",
+  }));
 }
 
 export function askToUnfile({ _index, _id, _routing }) {
@@ -133,7 +152,10 @@ export function askToDeleteFolder(folder) {
     if (!moves.size) return { action: "Delete", says: ["This folder no longer exists."] };
     return {
       action: "Delete",
-      says: [`This unfiles ${counted(moves.size, "document")}. They stay in their index.`, ...departures(profile, moves)],
+      says: [
+        `This unfiles ${counted(moves.size, "document")}. They stay in their index.`,
+        ...departures(profile, moves),
+      ],
       change: { path: "/_delete_folder", body: { folder }, moves },
       done: `Deleted “${folder}”`,
     };
@@ -144,7 +166,8 @@ export function askToDeleteProfile(name) {
   askToChange(`Delete the profile “${name}”?`, [], ({ filings, folders, bindings }) => ({
     action: "Delete",
     says: [
-      `This unfiles ${counted(filings.size, "document")} in ${counted(folders.length, "folder")}. They stay in their index.`,
+      `This unfiles ${counted(filings.size, "document")} in ${counted(folders.length, "folder")}.`,
+      "They stay in their index.",
       bindings.length > 0 && `New documents in ${bindings.join(", ")} will no longer be filed.`,
     ],
     change: { method: "DELETE", moves: movesOf([...filings.values()], () => undefined) },

@@ -1,8 +1,9 @@
 // The panel below the tree: the choice of a profile, and its folders.
 
+import { remembered } from "./api.js";
 import { showProfile, undoButton } from "./changes.js";
 import { button, byId, counted, fill, h, icon, number } from "./dom.js";
-import { askToDeleteProfile } from "./folder-dialogs.js";
+import { askToDeleteProfile, askToKeep } from "./folder-dialogs.js";
 import { profileNames } from "./profiles.js";
 import { linkTo, retry, TOP } from "./state.js";
 
@@ -14,15 +15,22 @@ let unfolded = !matchMedia("(width < 720px), (height < 520px)").matches; // on a
 export async function showFolders(view, signal) {
   const { state, root, profile } = view;
   const panel = byId("folders");
-  if (root.records) {
+  if (!root.mode.hasFolders) {
     panel.hidden = true;
     return;
   }
-  let { profileProblem: problem } = view;
-  const names = problem ? [] : await profileNames().catch((error) => ((problem = error), []));
+  // A refusal is remembered like a reply, so that each click doesn't ask again.
+  const listing = () =>
+    profileNames().then(
+      (names) => ({ names }),
+      (error) => ({ error }),
+    );
+  const { names = [], error } = await remembered("profile names", listing);
+  const problem = error ?? view.profileProblem;
   if (signal.aborted) return;
 
   const hint = problem?.message ?? (names.length && !state.profile ? CHOOSE_HINT : FILE_HINT);
+  const hasNewTopics = state.index && root.clusters.some((node) => !node.folder);
   const focused = panel.contains(document.activeElement) && document.activeElement.id;
   panel.hidden = Boolean(state.file) && !names.length && !state.profile;
   panel.classList.toggle("refused", Boolean(problem));
@@ -36,6 +44,7 @@ export async function showFolders(view, signal) {
       "div.links",
       {},
       problem && button("Try again", retry, null, "link"),
+      hasNewTopics && button("Keep these topics…", () => askToKeep(view), null, "link.filing"),
       names.includes(state.profile) && button("Delete profile…", () => askToDeleteProfile(state.profile), null, "link"),
       undoButton(),
     ),

@@ -1,13 +1,14 @@
 // Records: each group is one row, which opens to show its spellings.
 
 import { leaves, readPaths } from "./documents.js";
-import { counted, fill, h, icon, number } from "./dom.js";
-import { cut } from "./hits.js";
+import { button, counted, fill, h, icon, number } from "./dom.js";
 import { differences } from "./marks.js";
 import { tint } from "./nodes.js";
+import { toast } from "./overlays.js";
 import { paged } from "./paging.js";
 
-const MAX_COMPARED = 200; // records read for a group's spellings
+const FIRST_COMPARED = 200; // records that are read for a group's spellings, until the user asks for all
+const MAX_SPELLING = 2000; // characters
 
 export function groupList(view, signal) {
   const groups = view.root.clusters;
@@ -33,18 +34,26 @@ function group(node, view, signal) {
 }
 
 /** A group's distinct spellings, commonest first, with what sets the others apart marked. */
-export async function spellings({ source, root, node }, signal) {
-  const hits = await source.hits(root, node, 0, MAX_COMPARED, signal);
+export async function spellings(view, signal, size = FIRST_COMPARED) {
+  const { source, root, node } = view;
+  const hits = await source.hits(root, node, 0, size, signal);
   const spelt = ({ doc }) => {
     const values = leaves(doc);
-    return cut(
-      readPaths(values, root.fields)
-        .map((path) => values.get(path))
-        .join(" · "),
-    );
+    const text = readPaths(values, root.fields)
+      .map((path) => values.get(path))
+      .join(" · ");
+    return text.length > MAX_SPELLING ? `${text.slice(0, MAX_SPELLING)}…` : text;
   };
   const ways = [...Map.groupBy(hits, spelt)].sort(([, a], [, b]) => b.length - a.length);
-  const among = hits.length < node.count ? ` in the first ${counted(hits.length, source.noun)}` : "";
+  const among = size < node.count && ` in the first ${number(size)} of ${counted(node.count, source.noun)}. `;
+  const most = Math.min(node.count, source.maxListed);
+  const readAll = () =>
+    spellings(view, signal, most).then(
+      (all) => hint.parentElement && fill(hint.parentElement, all),
+      (error) => signal.aborted || toast(error.message),
+    );
+  const more = size < most && button(`Compare ${number(most)}`, readAll, null, "link");
+  const hint = h("p.hint", {}, counted(ways.length, "spelling"), among, more);
   const row = ([text, same]) => {
     const places =
       same
@@ -59,5 +68,5 @@ export async function spellings({ source, root, node }, signal) {
       h("div", {}, spelling, h("div.meta.clip", {}, places)),
     );
   };
-  return [h("p.hint", {}, counted(ways.length, "spelling") + among), h("ol.spellings", tint(node), ways.map(row))];
+  return [hint, h("ol.spellings", tint(node), ways.map(row))];
 }

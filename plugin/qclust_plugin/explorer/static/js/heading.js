@@ -4,7 +4,8 @@ import { button, byId, counted, fill, h, icon } from "./dom.js";
 import { clusterFilingButton } from "./filing.js";
 import { pathTo, tint } from "./nodes.js";
 import { folderHeading } from "./open-folder.js";
-import { go, linkTo, retry, TOP } from "./state.js";
+import { readingButton, withoutFlags } from "./reading.js";
+import { go, inside, linkTo, retry, TOP } from "./state.js";
 
 const FEWEST_TO_SPLIT = 4;
 
@@ -33,8 +34,9 @@ export function showHeading(view) {
 
 function clusterHeading(view, label) {
   const { state, source, root, node } = view;
-  const again = () => go({ within: [...state.within, node.key], at: "" });
-  const found = root.records ? counted(root.clusters.length, "group") : counted(root.clusters.length, "cluster");
+  const again = () => go(inside(state, node.key));
+  const isFileTop = state.file && node === root;
+  const found = counted(root.clusters.length, root.mode.noun);
   return {
     title: [node.folder && icon("folder"), label],
     about: [
@@ -47,17 +49,15 @@ function clusterHeading(view, label) {
     actions: [
       node !== root && node.count >= FEWEST_TO_SPLIT && button("Cluster these again", again, "split"),
       clusterFilingButton(view),
+      isFileTop && readingButton(state),
     ],
-    notes: [whyNoClusters(root), view.note, ...root.notes],
+    notes: [whyNoClusters(root), view.note, ...root.notes, ...(isFileTop ? source.notes.map(withoutFlags) : [])],
   };
 }
 
-function whyNoClusters({ problem, clusters, count, records }) {
+function whyNoClusters({ problem, clusters, count, mode }) {
   if (problem) return [`These could not be clustered. ${problem} `, button("Try again", retry, null, "link")];
-  if (clusters.length || count < 2) return null;
-  return records
-    ? "No two records are alike. Try a coarser cut or other fields."
-    : "No topics were found. Try other fields, or Records for names, addresses and log lines.";
+  return !clusters.length && count > 1 && mode.ifNone;
 }
 
 /** Everything, then each cluster that was clustered again, then the path to the selected one. */

@@ -6,9 +6,8 @@ import { folderMark, tickBox } from "./filing.js";
 import { marker } from "./marks.js";
 import { pathTo, tint } from "./nodes.js";
 import { paged } from "./paging.js";
+import { soughtWords } from "./query.js";
 import { linkTo } from "./state.js";
-
-const MAX_VALUE = 2000;
 
 export function hitList(view, signal) {
   const { source, root, node, place } = view;
@@ -22,19 +21,26 @@ function card(hit, view) {
   // The hit's cluster one level below the selected one, if it is in any.
   const home = pathTo(root.homes.get(hit.key) ?? node)[pathTo(node).length] ?? node;
   const reason = node === root ? home : node;
-  const mark = marker(reason.parent && !reason.isOther ? [reason.label, ...reason.terms] : [], state.q);
+  const mark = marker(reason.parent && !reason.isOther ? [reason.label, ...reason.terms] : [], soughtWords(state.q));
   const fields = h("dl.source", { hidden: true });
-  const unfold = ({ currentTarget }) => {
-    fill(
-      fields,
-      [...values].map(([path, text]) => [h("dt", {}, path), h("dd", { dir: "auto" }, cut(text))]),
-    );
-    fields.hidden = !fields.hidden;
-    currentTarget.ariaExpanded = !fields.hidden;
-  };
+  const opener = h(
+    "button.place",
+    { onclick: unfold, "aria-expanded": false, title: "Show every field" },
+    h("span.clip", {}, hit.place),
+    icon("down"),
+  );
+
+  function unfold() {
+    const rows = [...values].map(([path, text]) => [h("dt", {}, path), h("dd", { dir: "auto" }, text)]);
+    fill(fields, rows).hidden = !fields.hidden;
+    opener.ariaExpanded = !fields.hidden;
+  }
+
+  // A click anywhere on the hit opens it, unless it is on a control or selects text.
+  const onclick = ({ target }) => !target.closest("a, button, input, dl") && getSelection().isCollapsed && unfold();
   return h(
-    "li.hit",
-    tint(reason),
+    "li.hit.opens",
+    { onclick, ...tint(reason) },
     tickBox(hit, view),
     title && h("h3", { dir: "auto" }, mark(title)),
     body && h("p", { dir: "auto" }, mark(body)),
@@ -43,12 +49,7 @@ function card(hit, view) {
       {},
       home !== node && !home.folder && chip(home),
       folderMark(hit, view),
-      h(
-        "button.place",
-        { onclick: unfold, "aria-expanded": false, title: "Show every field" },
-        h("span.clip", {}, hit.place),
-        icon("down"),
-      ),
+      opener,
       facts.map((path) => h("span.clip", {}, `${path}: ${values.get(path)}`)),
     ),
     fields,
@@ -60,5 +61,3 @@ function chip(home) {
   const attributes = { ...linkTo({ at: home.key }), ...tint(home) };
   return h("a.chip", attributes, h("span.swatch"), h("span.clip", { dir: "auto" }, home.label));
 }
-
-export const cut = (text) => (text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text);

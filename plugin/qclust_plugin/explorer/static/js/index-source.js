@@ -1,11 +1,10 @@
 // An index as a source of trees and hits. `FileSource` has the same methods.
 
 import { ApiError, call, get, remembered, segment } from "./api.js";
+import { searchableFields, toQuery } from "./index-query.js";
+import { modeOf, optionsOf } from "./modes.js";
 import { plant, wordsAbove } from "./nodes.js";
-import { optionsOf } from "./state.js";
-
-const TEXT_TYPES = ["text", "match_only_text", "search_as_you_type"];
-const MAX_SEARCHED = 50; // fields; each is a clause for every word
+import { QueryError } from "./query.js";
 
 export class IndexSource {
   noun = "hit";
@@ -13,7 +12,11 @@ export class IndexSource {
 
   static open(name, signal) {
     return remembered(["index", name], async () => {
-      const { fields } = await get(`${segment(name)}/_field_caps?fields=*`, signal);
+      const missing = new ApiError(`No index, alias or data stream matches “${name}”. Choose one from the list.`, 404);
+      const { indices, fields } = await get(`${segment(name)}/_field_caps?fields=*`, signal).catch((error) => {
+        throw error.type === "index_not_found_exception" ? missing : error;
+      });
+      if (!indices.length) throw missing;
       return new IndexSource(name, fields);
     });
   }
@@ -27,27 +30,26 @@ export class IndexSource {
     this.name = name;
     this.path = `${segment(name)}/_search`;
     this.fields = values.filter((path) => !isValue(path.slice(0, Math.max(0, path.lastIndexOf("."))))); // no sub-fields
-    this.texts = values.filter((path) => has(path, TEXT_TYPES));
-    this.searchable = new Set(values);
+    this.searchable = searchableFields(caps);
   }
 
   /** The tree of a search, inside the clusters `above`. */
   tree(state, above, signal) {
-    const records = state.mode === "records";
+    const words = wordsAbove(state, above);
     const options = {
       ...optionsOf(state),
       ...(state.sample && { sample_size: Number(state.sample) }),
       scope: state.scope || "sample", // never the index's default, since we must know how to read the filters
-      ...(above.length && { query: wordsAbove(state, above) }),
+      ...(words && { query: words }),
     };
     const query = narrowed(
-      this.#query(state.q),
+      toQuery(state.q, this.searchable),
       above.map((node) => node.filter),
     );
     const request = { path: this.path, body: { query, size: 0, aggs: { clusters: { qclust: options } } } };
     return remembered(request, async () => {
-      const reply = await call(request, signal);
-      const found = reply.aggregations?.clusters ?? { total: 0, buckets: [] }; // a pattern may match no index
+      const reply = await call(request, signal).catch(explained);
+      const found = reply.aggregations?.clusters ?? { total: 0, buckets: [] }; // a pattern's last index may have gone
       const selection = ({ doc_count, filter }) => ({
         count: doc_count ?? 0,
         filter,
@@ -65,7 +67,7 @@ export class IndexSource {
         { ...facts, notes, query, request, found },
         found.buckets.map(node),
         selection(found.other ?? {}),
-        records,
+        modeOf(state),
       );
     });
   }
@@ -92,6 +94,17 @@ export class IndexSource {
     return members.map((member) => byKey.get(member)).filter(Boolean);
   }
 
+  /** The body of an `_adopt` that clusters the same hits as this tree, in the same way. */
+  adoption(state, root) {
+    const { profile: _, ...options } = optionsOf(state);
+    const sampled = state.scope ? [] : [{ bool: { should: root.children.map((node) => node.filter) } }];
+    return { index: this.name, query: narrowed(root.query, sampled), sample_size: root.sampled, ...options };
+  }
+
+  async isEmpty(signal) {
+    return !(await this.#search({ size: 1, _source: false }, signal)).length;
+  }
+
   async #search(body, signal) {
     const reply = await call({ path: this.path, body }, signal);
     if (reply._shards?.failed && !reply.hits.hits.length) throw new ApiError(INCOMPLETE);
@@ -103,19 +116,14 @@ export class IndexSource {
       doc: _source ?? {},
     }));
   }
-
-  #query(text) {
-    if (!text.trim()) return { match_all: {} };
-    const fields = this.texts.length && this.texts.length <= MAX_SEARCHED ? { fields: this.texts } : {};
-    // Lucene's syntax refuses stray quotes and slashes, so it's only for those who name a field.
-    const namesField = [...text.matchAll(/([\w.@]+):\S/g)].some(([, name]) => this.searchable.has(name));
-    // `_field_caps` reports `semantic_text` fields as text, but they reject these queries. `lenient` skips them.
-    const query = { query: text, ...fields, default_operator: "and", lenient: true };
-    return { [namesField ? "query_string" : "simple_query_string"]: query };
-  }
 }
 
 const INCOMPLETE = "Some shards failed or timed out, so these results are incomplete.";
+
+function explained(error) {
+  if (!/maxClauseCount|too many (nested )?clauses|field expansion/i.test(error.message)) throw error;
+  throw new QueryError("That is more words and fields than the engine takes. Use fewer words, or name a field.");
+}
 
 const keyOf = (index, id) => JSON.stringify([index, id]);
 

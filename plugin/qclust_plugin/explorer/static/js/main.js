@@ -16,7 +16,7 @@ import { startMenus } from "./overlays.js";
 import { leaveList, showList } from "./paging.js";
 import { firstState, startPicker } from "./picker.js";
 import { profileNames, readProfile } from "./profiles.js";
-import { go, readState } from "./state.js";
+import { atLevel, go, readState } from "./state.js";
 import { stored } from "./storage.js";
 import { showFields, showOptions, startToolbar } from "./toolbar.js";
 import { showMap } from "./treemap.js";
@@ -55,10 +55,14 @@ async function explore(state, place, signal) {
   const source = await (state.file ? FileSource.open(state.file, signal) : IndexSource.open(state.index, signal));
   signal.throwIfAborted();
   showFields(state.field, source.fields);
+  if (!source.fields.length && (await source.isEmpty(signal))) return nothingFound({ state, source }, true);
   const [found, folders] = await Promise.all([descend(state, source, signal), profileOf(state)]);
   const view = { ...found, ...folders, place };
   signal.throwIfAborted();
-  if (!view.root.count && !view.root.problem) return nothingFound(view);
+  if (!view.root.count && !view.root.problem) {
+    const isEmpty = !state.q || (await source.isEmpty(signal));
+    return nothingFound(view, isEmpty);
+  }
 
   if (main.dataset.shows !== "tree") fill(byId("list"));
   Object.assign(main.dataset, { shows: "tree", awaits: "hits" });
@@ -67,8 +71,14 @@ async function explore(state, place, signal) {
   showMap(view.node);
   offerExports(view);
   showTicked(view);
-  const listed = listFor(view)(view, signal).then((list) => signal.aborted || showList(list, place));
-  await Promise.all([listed, showFolders(view, signal)]);
+  await Promise.all([showHits(view, signal), showFolders(view, signal)]);
+}
+
+async function showHits(view, signal) {
+  const list = await listFor(view)(view, signal);
+  signal.throwIfAborted();
+  showList(list, view.place);
+  main.dataset.awaits = "";
 }
 
 /** A profile that can't be read doesn't cost the search its hits. */
@@ -83,15 +93,15 @@ async function profileOf({ profile }) {
 /** Cluster, then cluster again inside each key of `state.within`. Keys are repeatable, so this also follows a link. */
 async function descend(state, source, signal) {
   const above = [];
-  let root = await source.tree(state, above, signal);
+  let root = await source.tree(atLevel(state, 0), above, signal);
   for (const key of state.within) {
     if (!root.byKey.has(key)) break;
     above.push(root.byKey.get(key));
-    root = await source.tree(state, above, signal);
+    root = await source.tree(atLevel(state, above.length), above, signal);
   }
   const lost = state.within[above.length] ?? (root.byKey.has(state.at) ? null : state.at);
   return {
-    state: { ...state, within: state.within.slice(0, above.length) },
+    state: atLevel(state, above.length),
     source,
     above,
     root,
@@ -102,7 +112,7 @@ async function descend(state, source, signal) {
 
 function listFor({ state, root, node }) {
   if (state.folder) return filingList;
-  if (!root.records || node.isOther || !root.clusters.length) return hitList;
+  if (!root.mode.hasSpellings || node.isOther || !root.clusters.length) return hitList;
   return node === root ? groupList : spellings;
 }
 

@@ -31,8 +31,8 @@ function anyOf(phrases, countsAlone = () => true) {
 }
 
 /** A function that cuts a text to the part that matters, with a cluster's terms marked and the search's in bold. */
-export function marker(terms, query) {
-  const sought = new RegExp(anyOf(query.split(/\s+/)), "iu");
+export function marker(terms, searched) {
+  const sought = new RegExp(anyOf(searched), "iu");
   const pattern = new RegExp(`(${anyOf(terms, (word) => !sought.test(word))})|${sought.source}`, "giu");
   return (whole) => {
     const found = whole.length > SNIPPET ? [...whole.slice(0, SCANNED).matchAll(pattern)] : [];

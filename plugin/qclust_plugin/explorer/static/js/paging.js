@@ -15,7 +15,7 @@ let shown; // the address of the list on show
 export async function paged(selector, page, { total, limit = total, place, signal }) {
   const list = h(selector);
   const more = button("", showMore, null, "button.more");
-  const rest = `Only the first ${number(limit)} of ${number(total)} can be listed. Narrow the search to see the others.`;
+  const rest = `Only the first ${number(limit)} of ${number(total)} can be listed. Narrow the search for the rest.`;
   const end = h("p.hint", { hidden: true }, rest);
 
   async function extend(size) {
@@ -57,5 +57,7 @@ export function showList(list, place) {
   fill(byId("list"), list);
   shown = location.search;
   byId("results").scrollTop = place?.inner ?? 0;
-  if (place) scrollTo(0, place.outer); // on a phone it is the whole page that scrolls
+  // On a phone it is the whole page that scrolls.
+  if (place) scrollTo(0, place.outer);
+  else if (byId("results").getBoundingClientRect().top < 0) byId("results").scrollIntoView();
 }

@@ -3,7 +3,7 @@
 import { forget, get } from "./api.js";
 import { byId, fill, h, icon } from "./dom.js";
 import { opened } from "./file-source.js";
-import { go, TOP } from "./state.js";
+import { go, PLAIN } from "./state.js";
 
 const MAX_LISTED = 100;
 // The search and options that each index of `qclust demo` opens with.
@@ -11,14 +11,14 @@ const DEMO = new Map([
   ["demo-docs", { q: "linear" }],
   ["demo-citations", { mode: "records", sample: "2000", field: ["citation"] }],
 ]);
-// Options that suit one source seldom suit the next.
-const FRESH = { ...TOP, index: "", file: "", q: "", field: [], detail: "", scope: "", sample: "" };
+// Options that suit one source seldom suit the next. The profile is the user's own, and stays.
+const { profile: _, ...FRESH } = { ...PLAIN, index: "", file: "", q: "" };
 
 const picker = byId("picker");
 const pattern = byId("pattern");
 let indices = [];
 
-const startOf = (index) => ({ ...FRESH, index, ...(DEMO.has(index) && { mode: "", ...DEMO.get(index) }) });
+const startOf = (index) => ({ ...FRESH, index, ...DEMO.get(index) });
 
 /** Where to start when the address names no source: the demo, or the only index there is. */
 export async function firstState(signal) {
@@ -39,7 +39,7 @@ async function listIndices(signal) {
 }
 
 function openFile(file) {
-  opened.set(file.name, { file });
+  opened.set(file.name, { file, reading: {} });
   forget();
   go({ ...FRESH, file: file.name });
 }

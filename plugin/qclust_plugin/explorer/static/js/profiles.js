@@ -7,7 +7,7 @@ import { ApiError, call, forget, remembered, segment, send } from "./api.js";
 const PROFILES = "_qclust/profiles";
 const ABSENT = "none"; // the version of a profile that doesn't exist
 const PAGE = 1000; // the most filings that one request lists
-const SECONDS = 20; // that a dialog waits for each reply
+const SECONDS = 60; // to wait for each reply; one change takes the sidecar a dozen requests to the engine
 const STALE = "These folders have been changed since this page read them.";
 
 export const addressKey = ({ _index, _id, _routing }) => JSON.stringify([_index, _id, _routing]);
@@ -52,14 +52,13 @@ export async function applyChange(profile, change, signal) {
   const before = new Map([...profile.filings].map(([key, { folder }]) => [key, folder]));
   const after = change.moves && new Map([...before, ...change.moves]);
   signal.throwIfAborted();
-  const version = await attempt(profile, change, after);
-  return async () => {
+  return attempt(profile, change, after, (version) => async () => {
     const request = copy ? { path: "/_import", params: { replace: true }, body: copy } : { method: "DELETE" };
-    await attempt({ name, version }, request, before);
+    await attempt({ name, version }, request, before, () => {});
     if (version !== ABSENT) return;
     // An export has no bindings, and deleting the profile ended them.
     for (const index of bindings) await call({ path: `${route(name)}/_bind`, body: { index } });
-  };
+  });
 }
 
 function exported(name, signal) {
@@ -70,23 +69,31 @@ function exported(name, signal) {
   });
 }
 
-/** Gives the new version. If the reply is lost, it looks whether the profile now has the `expected` filings. */
-async function attempt({ name, version }, { method, path = "", params, body, seconds = SECONDS }, expected) {
+/**
+ * Sends a change, and gives `onSaved(version)`. If the reply is lost, it looks whether the profile now has the
+ * `expected` filings. If that fails too, the error has a `recheck`, which looks again.
+ */
+async function attempt({ name, version }, { method, path = "", params, body, seconds = SECONDS }, expected, onSaved) {
+  async function check(lost) {
+    forget();
+    const now = await readProfile(name).catch(() => {
+      const error = new ApiError(`${lost.message} The change may or may not have been saved.`);
+      throw Object.assign(error, { recheck: () => check(lost) });
+    });
+    if (now.version === version) throw new ApiError(`${lost.message} So far, nothing has been saved.`);
+    if (expected && !holdsExactly(now, expected)) throw stale();
+    return onSaved(now.version);
+  }
+
   const target = `${route(name)}${path}?${new URLSearchParams({ ...params, if_version: version })}`;
   try {
     const reply = await call({ method, path: target, body, seconds });
     forget();
-    return reply.version;
+    return onSaved(reply.version);
   } catch (error) {
     if (error.type === "profile_changed_exception") throw stale();
     if (error.status < 500) throw error;
-    forget();
-    const now = await readProfile(name).catch(() => {
-      throw new ApiError(`${error.message} The change may or may not have been saved. It is safe to try again.`);
-    });
-    if (now.version === version) throw new ApiError(`${error.message} So far, nothing has been saved.`);
-    if (expected && !holdsExactly(now, expected)) throw stale();
-    return now.version;
+    return check(error);
   }
 }
 

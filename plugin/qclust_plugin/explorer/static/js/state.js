@@ -2,12 +2,18 @@
 
 import { forget } from "./api.js";
 
-const TEXTS = ["index", "file", "q", "mode", "sample", "detail", "scope", "digits", "profile", "at", "folder"];
-// `within` has the key of each cluster that was clustered again, outermost first. `at` is the selected one.
-const LISTS = ["field", "within"];
+const SOURCE = ["index", "file", "q"];
+const OPTIONS = ["mode", "sample", "detail", "clusters", "scope", "digits", "model", "profile"];
+const TEXTS = [...SOURCE, ...OPTIONS, "at", "folder"];
+// `within` has the key of each cluster that was clustered again, outermost first, and `cuts` has the `detail` and
+// `clusters` of the tree that it was in. `at` is the selected cluster.
+const LISTS = ["field", "within", "cuts"];
 
 /** Keys belong to one tree, so whatever makes another tree starts from its top. */
 export const TOP = { within: [], at: "" };
+
+/** Every option at its default. */
+export const PLAIN = { ...TOP, ...Object.fromEntries(OPTIONS.map((name) => [name, ""])), field: [] };
 
 export function readState() {
   const params = new URLSearchParams(location.search);
@@ -17,9 +23,25 @@ export function readState() {
   ]);
 }
 
+/** The state as it was this many levels down, before any deeper cluster was clustered again. */
+export function atLevel(state, depth) {
+  const [detail, clusters] = state.cuts[depth]?.split("-") ?? [state.detail, state.clusters];
+  return { ...state, within: state.within.slice(0, depth), cuts: state.cuts.slice(0, depth), detail, clusters };
+}
+
+/** The changes that cluster one cluster again. Its tree has its own cut, so the outer trees stay as they are. */
+export const inside = ({ within, cuts, detail, clusters }, key) => ({
+  within: [...within, key],
+  cuts: [...within, key].map((_, depth) => cuts[depth] ?? `${detail}-${clusters}`),
+  detail: "",
+  clusters: "",
+  at: "",
+});
+
 export function addressOf(changes) {
+  const state = changes.within ? atLevel(readState(), changes.within.length) : readState();
   const closed = "at" in changes && { folder: "" }; // an opened folder and a selected cluster take the same space
-  const pairs = Object.entries({ ...readState(), ...closed, ...changes }).flatMap(([name, value]) =>
+  const pairs = Object.entries({ ...state, ...closed, ...changes }).flatMap(([name, value]) =>
     [value]
       .flat()
       .filter(Boolean)
@@ -50,17 +72,4 @@ export function linkTo(changes) {
     go(changes);
   }
   return { href: addressOf(changes), onclick };
-}
-
-/** The state's options that a search and a file have in common. */
-export function optionsOf(state) {
-  const records = state.mode === "records";
-  const detail = Number(state.detail); // from 1, the coarsest, to 9
-  return {
-    ...(records && { metric: "qgram", max_depth: 1 }),
-    ...(records && state.digits && { mask_digits: true }),
-    ...(!records && state.profile && { profile: state.profile }),
-    ...(state.field.length && { fields: state.field }),
-    ...(detail && (records ? { threshold: (10 - detail) / 10 } : { granularity: (detail + 2) / 5 })),
-  };
 }

@@ -1,7 +1,8 @@
 // The search box and the options. Each control changes the address, and is then set from it.
 
-import { forget } from "./api.js";
+import { forget, get } from "./api.js";
 import { byId, fill, h, icon, number } from "./dom.js";
+import { modeName } from "./modes.js";
 import { go, readState, TOP } from "./state.js";
 
 const DEFAULT_SAMPLE = 200;
@@ -20,9 +21,9 @@ export function startToolbar() {
     change({ q: byId("query").value.trim() });
   });
   const onChange = (element, changes) => element.addEventListener("change", ({ target }) => change(changes(target)));
-  onChange(toolbar.querySelector(".segments"), ({ value }) => ({ mode: value, detail: "" }));
+  onChange(toolbar.querySelector(".segments"), ({ value }) => ({ mode: value, detail: "", clusters: "" }));
   onChange(byId("sample"), ({ value }) => ({ sample: value }));
-  onChange(byId("detail"), ({ value }) => ({ detail: value }));
+  onChange(byId("model"), ({ checked }) => ({ model: checked ? "" : "off" }));
   onChange(byId("scope"), ({ checked }) =>
     checked ? { scope: "all", sample: readState().sample || SAMPLE_FOR_ALL } : { scope: "" },
   );
@@ -31,7 +32,18 @@ export function startToolbar() {
     const others = readState().field.filter((name) => name !== value);
     return { field: !value ? [] : checked ? [...others, value] : others };
   });
-  byId("auto").addEventListener("click", () => change({ detail: "" }));
+  // The cut belongs to the tree on show, so it stays inside a cluster that was clustered again.
+  const cut = (changes) => go({ at: "", detail: "", clusters: "", ...changes });
+  byId("detail").addEventListener("change", ({ target }) => cut({ detail: target.value }));
+  byId("clusters").addEventListener(
+    "change",
+    ({ target }) => target.reportValidity() && cut({ clusters: target.value }),
+  );
+  byId("auto").addEventListener("click", () => cut({}));
+  get("_qclust/features").then(
+    ({ model }) => toolbar.classList.toggle("has-model", model),
+    () => {}, // the first search will say what is wrong
+  );
   byId("unfold").addEventListener(
     "click",
     ({ currentTarget }) => (currentTarget.ariaExpanded = toolbar.classList.toggle("unfolded")),
@@ -53,8 +65,10 @@ export function showOptions(state) {
   fill(byId("source"), icon(state.file ? "file" : "index"), name, icon("down"));
   if (state.q !== shownQuery) byId("query").value = shownQuery = state.q; // else leave what is being typed
   toolbar.dataset.source = state.file ? "file" : state.index ? "index" : "none";
-  toolbar.dataset.mode = state.mode;
-  for (const radio of toolbar.querySelectorAll("[name=mode]")) radio.checked = radio.value === state.mode;
+  const mode = modeName(state);
+  for (const radio of toolbar.querySelectorAll("[name=mode]")) radio.checked = (radio.value || "topics") === mode;
+  for (const control of toolbar.querySelectorAll("[data-modes]"))
+    control.hidden = !control.dataset.modes.includes(mode);
   const sample = Number(state.sample) || DEFAULT_SAMPLE;
   const sizes = [...new Set([...SAMPLES, sample])].sort((a, b) => a - b);
   fill(
@@ -62,7 +76,9 @@ export function showOptions(state) {
     sizes.map((size) => h("option", { value: size, selected: size === sample }, number(size))),
   );
   byId("detail").value = state.detail || 5;
-  byId("auto").ariaPressed = !state.detail;
+  byId("auto").ariaPressed = !state.detail && !state.clusters;
+  byId("clusters").value = state.clusters;
+  byId("model").checked = state.model !== "off";
   byId("scope").checked = Boolean(state.scope);
   byId("digits").checked = Boolean(state.digits);
   fill(byId("chosen"), state.field.join(", ") || "Auto");

@@ -42,7 +42,8 @@ export function showMap(node) {
 new ResizeObserver(() => selected && showMap(selected)).observe(map);
 
 // Most records often have no duplicate. Their tile is left out, since it would crowd out the groups.
-const drawable = (node) => node.children.filter((child) => !(node.records && child.isOther)).slice(0, MAX_TILES);
+const drawable = (node) =>
+  node.children.filter((child) => !(node.mode?.hasSpellings && child.isOther)).slice(0, MAX_TILES);
 
 /** Yields each node that fits, with its place. `spare` is room for a parent's members that are in no child. */
 function* layOut(nodes, spare, box, depth) {
