@@ -264,6 +264,14 @@ def test_on_a_phone_the_folders_leave_room_for_the_hits(new_explorer, index, pro
     expect(folders.get_by_role("link")).to_have_count(8)
 
 
+def test_a_phone_on_its_side_shows_what_will_move(explorer, shelved):
+    explorer.page.set_viewport_size({"width": 667, "height": 375})
+    explorer.click(explorer.clusters.filter(has_text="Cats"))
+    explorer.click("File this cluster…")
+    explorer.dialog.get_by_label("Folder").first.fill("Pets")
+    expect(explorer.dialog.get_by_text("will leave “Cats”")).to_be_in_viewport(ratio=1)
+
+
 def test_the_topics_on_show_can_be_kept(explorer, index, profile):
     explorer.open(index=index, q="NOT topic:team", sample=50).click("Keep these topics…")
     sizes = sorted(explorer.counts().values())

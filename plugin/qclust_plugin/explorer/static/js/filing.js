@@ -9,7 +9,7 @@ import { linkTo } from "./state.js";
 const ticked = new Map(); // the hits' addresses, by key. They outlast a change of cluster or search, but not of index.
 let tickedIn;
 
-export const takesFilings = ({ state, root }) => !state.file && root.mode.hasFolders;
+const takesFilings = ({ state, root }) => !state.file && root.mode.hasFolders;
 
 export function clusterFilingButton(view) {
   const isCluster = view.node.parent && !view.node.isOther;
