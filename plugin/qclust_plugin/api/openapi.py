@@ -83,6 +83,7 @@ def routes() -> Iterator[Route]:
     form = msgspec.defstruct("Form", [("format", Literal[*transfers.MEDIA_TYPES], "csv")])
     yield Route("GET /", "The explorer", Media("text/html"))
     yield Route("GET /static/{name}", "A file of the explorer's", Media("*/*"))
+    yield Route("GET /features", "What this sidecar can do", shape("Features", model=bool))
     yield Route("POST /read", "Read a file's rows", table, Media("application/octet-stream"), transfers.Reading)
     yield Route("POST /export", "A tree as csv, xlsx or html", formats, export, form)
     yield from _profile_routes()
@@ -90,14 +91,15 @@ def routes() -> Iterator[Route]:
 
 def _profile_routes() -> Iterator[Route]:
     done = shape("Done", acknowledged=bool)
-    filed, unfiled, erased, sampled = (
-        msgspec.defstruct(count.title(), [(count, int), ("notice", str, "")])
-        for count in ("filed", "unfiled", "erased", "sampled")
+    filed, unfiled, moved, erased, sampled = (
+        msgspec.defstruct(count.title(), [(count, int), ("notice", str, ""), ("version", str, "")])
+        for count in ("filed", "unfiled", "moved", "erased", "sampled")
     )
     listed = shape("Profiles", profiles=list[shape("ProfileSize", name=str, filings=int)])  # type: ignore[misc]
     profile = shape(
         "Profile",
         name=str,
+        version=str,
         filings=int,
         threshold=Threshold | None,
         kept=bool,
@@ -108,21 +110,25 @@ def _profile_routes() -> Iterator[Route]:
     filings = shape("Filings", total=int, filings=list[filing])  # type: ignore[valid-type]
     binding = shape("Binding", index=str, field=str, notice=str | None)
     adopted = shape("Adopted", filed=int, sampled=int, topics=list[NewFolder])
-    one = "/profiles/{name}"
+    one, if_version = "/profiles/{name}", bodies.Condition
     yield Route("GET /profiles/", "The caller's profiles", listed)
     yield Route("POST /profiles/_erase", "Erase documents from all profiles", erased, bodies.Documents)
     yield Route(f"GET {one}", "A profile's folders, threshold and bindings", profile)
-    yield Route(f"DELETE {one}", "Delete a profile", done)
+    yield Route(f"DELETE {one}", "Delete a profile", done, query=if_version)
     yield Route(f"GET {one}/_filings", "The documents filed in a folder", filings, query=bodies.Listing)
-    yield Route(f"POST {one}/_file", "File documents, or a filter's matches", filed, bodies.File)
-    yield Route(f"POST {one}/_adopt", "Keep the topics of a random sample as folders", adopted, bodies.Adopt)
-    yield Route(f"POST {one}/_resample", "Draw the unfiled sample again", sampled, bodies.Resample)
-    yield Route(f"POST {one}/_unfile", "Unfile documents", unfiled, bodies.Documents)
-    yield Route(f"POST {one}/_move_folder", "Rename, move or merge a folder", shape("Moved", moved=int), bodies.Move)
-    yield Route(f"POST {one}/_delete_folder", "Unfile everything in a folder", unfiled, bodies.Folder)
-    yield Route(f"POST {one}/_threshold", "Set or remove the threshold for records", done, bodies.SetThreshold)
+    yield Route(f"POST {one}/_file", "File documents, or a filter's matches", filed, bodies.File, if_version)
+    yield Route(
+        f"POST {one}/_adopt", "Keep the topics of a random sample as folders", adopted, bodies.Adopt, if_version
+    )
+    yield Route(f"POST {one}/_resample", "Draw the unfiled sample again", sampled, bodies.Resample, if_version)
+    yield Route(f"POST {one}/_unfile", "Unfile documents", unfiled, bodies.Documents, if_version)
+    yield Route(f"POST {one}/_move_folder", "Rename, move or merge a folder", moved, bodies.Move, if_version)
+    yield Route(f"POST {one}/_delete_folder", "Unfile everything in a folder", unfiled, bodies.Folder, if_version)
+    yield Route(
+        f"POST {one}/_threshold", "Set or remove the threshold for records", done, bodies.SetThreshold, if_version
+    )
     yield Route(f"GET {one}/_export", "Export a profile", Export)
-    yield Route(f"POST {one}/_import", "Add an export to a profile", filed, Export)
+    yield Route(f"POST {one}/_import", "Add an export to a profile", filed, Export, bodies.Importing)
     yield Route(f"POST {one}/_bind", "File an index's documents as they are written", binding, bodies.Target)
     yield Route(f"POST {one}/_unbind", "Stop filing an index", done, bodies.Target)
     yield Route(f"POST {one}/_apply", "File a batch of a bound index's documents", Progress, bodies.Apply)

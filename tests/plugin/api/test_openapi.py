@@ -99,7 +99,7 @@ def test_every_success_is_as_described(schema, make_index):
         tried.add(line)
         return response
 
-    for path in ("/", "/health", "/metrics", "/openapi.json"):
+    for path in ("/", "/health", "/metrics", "/openapi.json", "/features"):
         call(f"GET {path}")
     call("GET /static/{name}", "index.html")
     rows = call("POST /read", body=b"title,n\nJaguar car,1\nJaguar cars,2\nBig cat,3\n").json()["docs"]
