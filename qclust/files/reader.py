@@ -58,6 +58,8 @@ def read_table(
         data, name = _unzipped(data, max_bytes), name.removesuffix(".gz")
     if len(data) > max_bytes:
         raise InputError(f"The file holds more than {max_bytes / 1e6:g} MB. Split it.")
+    if data.startswith(b"%PDF-"):  # much of one is text, so it would otherwise be read as lines
+        raise InputError("This is a PDF, which has no rows to read. Save its table as CSV or Excel, and open that.")
     if data.startswith(_WORKBOOK):
         from qclust.files.workbooks import read_workbook  # only workbooks wait for their libraries
 

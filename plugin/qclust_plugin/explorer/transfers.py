@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from qclust import Cluster, InputError, Tree
 from qclust.files import FORMATS, Layout, Table, clustered_csv, clustered_xlsx, read_table
@@ -54,8 +55,6 @@ def read(data: bytes, params: dict[str, str], max_bytes: int) -> bytes:
         raise InputError(f"{error}. The parameters are: {', '.join(Reading.__struct_fields__)}.") from None
     if how.input not in (None, *FORMATS):
         raise InputError(f"Parameter [input] can't be [{how.input}]. Give one of: {', '.join(FORMATS)}.")
-    if data.startswith(b"%PDF-"):  # much of one is text, so the reader would ask for its encoding
-        raise InputError("This is a PDF, which has no rows to read. Save its table as CSV or Excel, and open that.")
     table = read_table(
         data,
         how.name,
@@ -87,6 +86,8 @@ def export(body: bytes, form: str) -> bytes:
     if given.ids is not None and len(given.ids) != count:
         raise InputError(f"[ids] holds {len(given.ids)} ids for {count} documents. Give one for each.")
     _check(given.tree.clusters, given.tree.other, set(range(count)))
+    clustered = (cluster.members for cluster in given.tree.clusters)
+    tree = replace(given.tree, other=sorted(set(range(count)).difference(*clustered)))  # it may leave rows unlisted
     rows = [{"text": doc} if isinstance(doc, str) else doc for doc in given.docs]
     rows[:1] = [dict.fromkeys(given.columns) | row for row in rows[:1]]
     table = Table(
@@ -98,10 +99,10 @@ def export(body: bytes, form: str) -> bytes:
         blanks=dict(given.blanks),
     )
     if form == "xlsx":
-        return clustered_xlsx(table, given.tree)
+        return clustered_xlsx(table, tree)
     if form == "csv":
-        return clustered_csv(table, given.tree).encode("utf-8-sig")
-    return html_report(table, given.tree, given.title).encode()
+        return clustered_csv(table, tree).encode("utf-8-sig")
+    return html_report(table, tree, given.title).encode()
 
 
 def _check(siblings: list[Cluster], other: list[int], allowed: set[int]) -> None:

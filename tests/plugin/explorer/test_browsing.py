@@ -84,3 +84,18 @@ def test_a_phone_on_its_side_has_room_for_hits(new_explorer, index, width, heigh
     expect(explorer.hits.nth(7)).to_be_in_viewport(ratio=1)
     expect(explorer.clusters.first).to_be_in_viewport()
     assert explorer.page.evaluate("document.documentElement.scrollWidth") == width
+
+
+@pytest.mark.parametrize("source", ["index", "file"])
+def test_logs_show_each_template_with_its_slots(explorer, make_index, source):
+    lines = [f"Request {n} served in {15 if n % 3 else 7} ms" for n in range(30)]
+    lines += [f"Disk {n} is full" for n in range(9)]
+    if source == "index":
+        explorer.open(index=make_index([{"message": line} for line in lines]))
+    else:
+        explorer.open().upload("app.txt", "\n".join(lines).encode())
+    explorer.click(explorer.page.get_by_title("Group log lines by event"))
+    expect(explorer.clusters).to_contain_text(["Request <*> served in <*> ms", "Disk <*> is full"])
+    expect(explorer.page.get_by_label("Coarser or finer")).to_be_hidden()
+    explorer.click(explorer.clusters.first)
+    expect(explorer.page.locator(".slots li").last.locator("mark")).to_have_text(["15 (20)", "7 (10)"])

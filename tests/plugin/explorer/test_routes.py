@@ -76,3 +76,8 @@ def test_bad_input_gets_a_400_that_names_the_cause(sidecar, target, body, messag
     response = sidecar.request("POST", f"/_qclust/{target}", body)
     assert response.status == 400
     assert message in response.json()["error"]["reason"]
+
+
+def test_rows_that_the_tree_does_not_list_are_exported_in_no_cluster(sidecar):
+    exported = sidecar.request("POST", "/_qclust/export", export_of(CLUSTER | {"members": [1]}))
+    assert exported.body.decode("utf-8-sig").splitlines() == ["text,cluster,group", "one,,1", "two,A,2"]

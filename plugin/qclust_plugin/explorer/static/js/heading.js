@@ -1,6 +1,6 @@
 // Above the hits: the way back, what is selected, and what can be done with it.
 
-import { button, byId, counted, fill, h, icon } from "./dom.js";
+import { button, byId, counted, fill, h, icon, number } from "./dom.js";
 import { clusterFilingButton } from "./filing.js";
 import { pathTo, tint } from "./nodes.js";
 import { folderHeading } from "./open-folder.js";
@@ -35,6 +35,7 @@ export function showHeading(view) {
 function clusterHeading(view, label) {
   const { state, source, root, node } = view;
   const again = () => go(inside(state, node.key));
+  const canSplit = node !== root && node.count >= FEWEST_TO_SPLIT && !root.mode.isFinal;
   const isFileTop = state.file && node === root;
   const found = counted(root.clusters.length, root.mode.noun);
   return {
@@ -45,14 +46,28 @@ function clusterHeading(view, label) {
         !root.problem &&
         h("span", {}, `· ${found}`, root.fields.length > 0 && ` by ${root.fields.join(", ")}`),
       node.terms.slice(0, 6).map((term) => h("mark", { dir: "auto" }, term)),
+      node.slots?.length > 0 && h("ol.slots", { "aria-label": "The commonest values of each slot" }, node.slots.map(slot)),
     ],
     actions: [
-      node !== root && node.count >= FEWEST_TO_SPLIT && button("Cluster these again", again, "split"),
+      canSplit && button("Cluster these again", again, "split"),
       clusterFilingButton(view),
       isFileTop && readingButton(state),
     ],
-    notes: [whyNoClusters(root), view.note, ...root.notes, ...(isFileTop ? source.notes.map(withoutFlags) : [])],
+    notes: [
+      whyNoClusters(root),
+      view.note,
+      node.isUnlisted && "There are too many clusters for the engine to list the hits outside them. Narrow the search.",
+      ...root.notes,
+      ...(isFileTop ? source.notes.map(withoutFlags) : []),
+    ],
   };
+}
+
+/** One `<*>` of a template. A browser puts numeric keys first, so the values are sorted again. */
+function slot(counts) {
+  const values = Object.entries(counts).sort((one, other) => other[1] - one[1]);
+  const chip = ([value, count]) => h("mark", { dir: "auto" }, value, h("span.soft", {}, ` (${number(count)})`));
+  return h("li", {}, values.map(chip));
 }
 
 function whyNoClusters({ problem, clusters, count, mode }) {

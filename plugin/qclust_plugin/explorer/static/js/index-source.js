@@ -50,9 +50,10 @@ export class IndexSource {
     return remembered(request, async () => {
       const reply = await call(request, signal).catch(explained);
       const found = reply.aggregations?.clusters ?? { total: 0, buckets: [] }; // a pattern's last index may have gone
-      const selection = ({ doc_count, filter }) => ({
+      const selection = ({ doc_count, filter, notice }) => ({
         count: doc_count ?? 0,
-        filter,
+        filter: notice ? { match_none: {} } : filter, // a notice says that no query can select these
+        isUnlisted: Boolean(notice),
         members: state.scope || !filter ? null : membersOf(filter, this.name),
       });
       const node = (bucket) => ({ ...bucket, ...selection(bucket), children: (bucket.buckets ?? []).map(node) });

@@ -14,7 +14,7 @@ const MODES = {
     }),
     noun: "cluster",
     otherLabel: "Other",
-    ifNone: "No topics were found. Try other fields, or Records for names, addresses and log lines.",
+    ifNone: "No topics were found. Try other fields, Records for names and addresses, or Logs.",
     hasFolders: true,
   },
   records: {
@@ -28,6 +28,13 @@ const MODES = {
     otherLabel: "No duplicates",
     ifNone: "No two records are alike. Try a coarser cut or other fields.",
     hasSpellings: true, // a group is listed as its spellings, and the records in no group stay off the map
+  },
+  logs: {
+    options: () => ({ metric: "template" }),
+    noun: "template",
+    otherLabel: "Other lines",
+    ifNone: "No log lines were found. Choose the field that holds the message.",
+    isFinal: true, // a template's lines would give the same template again
   },
 };
 

@@ -10,6 +10,7 @@ const MAX_LISTED = 100;
 const DEMO = new Map([
   ["demo-docs", { q: "linear" }],
   ["demo-citations", { mode: "records", sample: "2000", field: ["citation"] }],
+  ["demo-generated-logs", { mode: "logs", scope: "all" }],
 ]);
 // Options that suit one source seldom suit the next. The profile is the user's own, and stays.
 const { profile: _, ...FRESH } = { ...PLAIN, index: "", file: "", q: "" };
