@@ -1,8 +1,9 @@
 """A user's folders: the filings, which are the truth, and the model that is derived from them."""
 
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -29,6 +30,7 @@ READING_OPTIONS = ("fields", "max_chars", "language", "stop_words")
 FILED_VOTES = 4  # against one for a guess
 FEWEST_VOTES = 0.35  # for a guess of "no folder"
 ENOUGH_FILINGS = 4  # in the average folder, to do without an unfiled sample
+USUAL = 0.1  # the share of a kept profile's documents that must have a field for it to be read
 PRIOR_SHARE = 0.06  # of the cosine, between documents that are sure of their folders
 
 
@@ -42,8 +44,11 @@ class Profile:
     def __init__(self, saved: SavedProfile, encoder: Encoder | None) -> None:
         self._saved = saved
         self._options = _reading_options(saved.options)
+        self._fields = list(self._options.boosts()) or (_usual_fields(saved.docs) if saved.kept else [])
         self._filed = {
-            _content(texts): folder for texts, folder in zip(saved.docs, saved.folders, strict=True) if folder
+            _content({path: texts[path] for path in self._fields if path in texts} or texts): folder
+            for texts, folder in zip(saved.docs, saved.folders, strict=True)
+            if folder
         }
         self.threshold: dict[str, Any] | None = msgspec.to_builtins(saved.threshold)
         self.kept, self._trust = saved.kept, _trust(saved)
@@ -114,8 +119,7 @@ class Profile:
 
     def guess(self, docs: Sequence[Document], filed: Sequence[str | None] | None = None) -> Guesses:
         """What the pipeline needs to know. `filed` is the caller's word on each document, which comes first."""
-        fields = self._options.boosts()
-        texts = [prose_of(doc, fields, self._options.max_chars) for doc in docs]
+        texts = [prose_of(doc, self._fields, self._options.max_chars) for doc in docs]
         told = zip(filed or repeat(None), texts, strict=False)
         homes = known = [folder or self._filed.get(_content(each)) for folder, each in told]
         is_filed, probabilities = np.array(known, bool), np.zeros((len(docs), 0), np.float32)
@@ -182,6 +186,11 @@ def consult(
     # Folders hold topics. Duplicates are duplicates wherever they are filed.
     guesses = profile.guess(docs, told) if options.metric == "cosine" else None
     return options, guesses if guesses and any(guesses.homes) else None
+
+
+def _usual_fields(docs: list[Texts]) -> list[str]:
+    """The fields that kept topics were found in. A few documents that were filed later may have others."""
+    return [path for path, count in Counter(chain.from_iterable(docs)).items() if count >= USUAL * len(docs)]
 
 
 def _trust(saved: SavedProfile) -> Trust:

@@ -20,7 +20,7 @@ _fitted: WeakKeyDictionary[Profile, dict[bytes, dict[str, Json]]] = WeakKeyDicti
 
 
 def filed_field(
-    name: str, docs: list[Json], tops: list[str | None], types: dict[str, Json]
+    name: str, folders: list[str], docs: list[Json], tops: list[str | None], types: dict[str, Json]
 ) -> tuple[Target | None, bool]:
     """The keyword that filing has written, if the index has been filed by this profile; and whether all of it has.
 
@@ -28,7 +28,9 @@ def filed_field(
     """
     written = [next(iter(values_at(doc, name)), None) for doc in docs]
     agree = [own == top for own, top in zip(written, tops, strict=True) if own or top]
-    field = target_of(name, types, KEYWORD_TYPES) if not agree or np.mean(agree) >= AGREEMENT else None
+    is_renamed = not all(own in folders for own in written if own)  # the field would then miss a whole folder
+    is_current = not is_renamed and (not agree or np.mean(agree) >= AGREEMENT)
+    field = target_of(name, types, KEYWORD_TYPES) if is_current else None
     return field, bool(field) and all(agree)
 
 

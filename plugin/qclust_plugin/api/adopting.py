@@ -7,6 +7,7 @@ from qclust import InputError
 from qclust.namers.renaming import typical_texts
 from qclust.profiles.folders import as_folders
 from qclust_index.engine import Identity, Json, path
+from qclust_index.fields import covers
 from qclust_index.filing import reading
 from qclust_index.filing.entries import Entry, Key
 from qclust_index.queries.dsl import all_of
@@ -35,7 +36,7 @@ def adopted(session: Session, key: Key, asked: Adopt, body: Json) -> Json:
     found = _clustered(session, asked, options, key.name if key.name in store.names(key.owner) else None)
     hits = reading.matching(session.engine(), asked.index, found.sample.everything().filter)
     read = session.sidecar.clusterer.run(reading.as_entries, hits, None, {asked.index})
-    entries = {each.identity(): each for each in read}
+    entries = {each.identity(): _only(each, found.buckets.fields) for each in read}
 
     def members(bucket_key: str) -> list[Entry]:
         sampled = (found.sample.hits[row] for row in found.buckets.members[bucket_key].rows)
@@ -52,6 +53,11 @@ def adopted(session: Session, key: Key, asked: Adopt, body: Json) -> Json:
     filed = store.add(key, [*filings.values(), *members(OTHER)])
     store.keep(key)
     return {"filed": filed, "sampled": len(hits), "topics": new}
+
+
+def _only(entry: Entry, fields: list[str]) -> Entry:
+    """The entry with just the text that was clustered. Other fields would blur the topics, and may not be allowed."""
+    return replace(entry, text={name: text for name, text in entry.text.items() if covers(fields, name)})
 
 
 def _clustered(session: Session, asked: Adopt, options: Json, profile: str | None) -> Clustering:

@@ -13,12 +13,12 @@ from qclust_plugin.search.significance import Tally, significant, z_score
 
 
 def contrast(search: Search, filters: list[Json], background: Json, sample: Selector) -> Search:
-    """A search for the background's documents that the search doesn't match, with the same fields as it has."""
+    """A search for the background's documents that the search doesn't match."""
     own = listed(search.body.get("query"))
     # Vector searches and minimum scores can't be negated, so of their matches only the sampled ones are left out.
     is_negatable = search.body.keys().isdisjoint({*SELECTING, "min_score"} - {"query"})
     matches = all_of([*own, *filters]) if is_negatable else sample.everything().filter
-    return _instead(search, {"bool": {"filter": background, "must_not": matches, "should": own}})
+    return _instead(search, {"bool": {"filter": background, "must_not": matches}})
 
 
 def ranked(
@@ -40,7 +40,7 @@ def ranked(
         scores[key] = z_score([(seen, sample), (found.without(seen), whole.without(sample))])
     del scores[OTHER]
     by_key = {key: {"bg_count": behind.by_key[key]["doc_count"], **own} for key, own in counts.by_key.items()}
-    # Bursts were picked out of a dendrogram, which has about one subtree of some size for each document of the search.
+    # Holm's correction must count every test, and the scan for bursts tried about one subtree for each sampled match.
     verdicts = significant(list(scores.values()), passed_over=sample.foreground)
     for (key, score), verdict in zip(scores.items(), verdicts, strict=True):
         by_key[key] |= {"score": round(score, 3), "significant": verdict}

@@ -10,11 +10,13 @@ from qclust_index.engine import Hit, Json, Page, decoded, encoded
 from qclust_index.queries.dsl import clauses_in, none_of
 from qclust_plugin.filing.models import Model
 from qclust_plugin.search.sampling.documents import documents, readable
+from qclust_plugin.search.sampling.fields import Fields
 from qclust_plugin.search.selection import NO_FILTER, Selection, Selector
 from qclust_plugin.search.significance import Tally
 from qclust_plugin.search.task import Task
 
 OTHER = ""  # stands for `other` among the keys, since no label is empty
+NO_FIELD = "_none_"  # the engine's name for it; given an empty list of fields, the library would choose among them all
 EXAMPLES = 3  # of each bucket's members
 
 
@@ -36,7 +38,7 @@ class Buckets(msgspec.Struct, frozen=True, kw_only=True):
     familiar: list[Json] = []  # for templates under `scope: all`, the lines that a further draw leaves out,
     loose: list[Json] = []  # and the filters under which an event that no draw has met may hide
     sampled: tuple[Tally, dict[str, Tally]] = (Tally(0, 0), {})  # with a background: in all, and in each bucket
-    approximate: bool = False  # whether a kept profile's folders are counted by anything but what it would file
+    approximate: bool = False  # whether folders are counted by words or a stale field, or records only in the sample
 
 
 def cluster(reply: bytes, task: Task, model: Model | None = None) -> Buckets:
@@ -58,6 +60,9 @@ def _cluster(hits: list[Hit], task: Task, model: Model | None) -> Buckets:
     filed = [model.filed.get(hit.identity()) for hit in hits] if model else None
     given = options.for_library()
     given |= {"profile": model.profile if model else None, "filed": filed}
+    if task.fields.shown and not options.fields:
+        given["fields"] = _prose_shown(hits, task.fields.shown, options.max_chars) or [NO_FIELD]
+        docs[0].setdefault(NO_FIELD, None)
     if task.foreground and options.metric == "cosine":
         from qclust.pipeline import cluster_against  # a worker imports this module, but must not load that one
 
@@ -93,7 +98,8 @@ def _cluster(hits: list[Hit], task: Task, model: Model | None) -> Buckets:
     if model and model.profile.kept and options.metric == "cosine":
         carried, is_exact = carrying.carried_folders(tree, docs, task, selector, model.profile)
     else:
-        carried, is_exact = carrying.carried(tree, docs, task, selector), True
+        carried = carrying.carried(tree, docs, task, selector)
+        is_exact = not any(each.by_id for each in carried)
     top, searched = [], range(task.foreground or len(hits))
     for each in carried:
         matched = set(each.rows).intersection(searched)
@@ -117,6 +123,12 @@ def _cluster(hits: list[Hit], task: Task, model: Model | None) -> Buckets:
         sampled=(tally(range(len(hits))), tallies),
         approximate=not is_exact,
     )
+
+
+def _prose_shown(hits: list[Hit], shown: Fields, max_chars: int) -> list[str]:
+    from qclust.fields import prose_columns  # a worker imports this module, but must not load that one
+
+    return list(prose_columns(documents(hits, shown), [], max_chars))
 
 
 def _address(hit: Hit) -> Json:

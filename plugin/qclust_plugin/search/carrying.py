@@ -20,10 +20,11 @@ FOLDER_CLAUSES = 300  # for a kept profile's words, whatever the search, unless 
 class Carried(NamedTuple):
     cluster: Cluster
     filter: Json
-    claim: Json  # the clusters' claims together match what their filters do
+    claim: Json  # a shorter query, which also matches what `filter` leaves to other clusters; `other` negates these
     rows: list[int]  # of the sample, that the filter should match
-    familiar: Json | None = None  # as in `Rule`
-    is_loose: bool = False
+    familiar: Json | None = None  # for a template, the lines that would teach it nothing new
+    is_loose: bool = False  # whether a template has so few words that another event may match it too
+    by_id: bool = False  # whether the filter names the sampled members, and so misses any others
 
 
 def carried(tree: Tree, docs: list[Json], task: Task, selector: Selector) -> list[Carried]:
@@ -35,8 +36,8 @@ def carried(tree: Tree, docs: list[Json], task: Task, selector: Selector) -> lis
         rule = rules.get(place)
         rows = rule.matched.nonzero()[0].tolist() if rule else []
         if is_records and len({*rows} ^ {*cluster.members}) > MISFITS * len(cluster.members):
-            by_id = selector.select(cluster.members).filter
-            found.append(Carried(cluster, by_id, by_id, cluster.members))
+            ids = selector.select(cluster.members).filter
+            found.append(Carried(cluster, ids, ids, cluster.members, by_id=True))
         elif rule:
             found.append(Carried(cluster, rule.filter, rule.claim, rows, rule.familiar, rule.is_loose))
     return found
@@ -48,10 +49,11 @@ def carried_folders(
     """A kept profile's top-level folders and then the new topics, and whether the folders' counts are exact."""
     shown = {cluster.folder: cluster for cluster in tree.clusters if cluster.folder}
     tops = [label if label in shown else None for label in tree.labels]
-    field, is_exact = filed_field(f"{ROOT}.{task.options.profile}", docs, tops, task.types)
+    folders = [top for top in profile.folders if "/" not in top]
+    field, is_exact = filed_field(f"{ROOT}.{task.options.profile}", folders, docs, tops, task.types)
     if field:
-        queries: dict[str, Json] = {top: {"term": {field.name: top}} for top in profile.folders if "/" not in top}
-        claims, spent = dict.fromkeys(queries, in_any := {"exists": {"field": field.name}}), 1
+        queries: dict[str, Json] = {top: {"term": {field.name: top}} for top in folders}
+        claims, spent = dict.fromkeys(queries, in_any := {"terms": {field.name: folders}}), 1
     else:
         spent = FOLDER_CLAUSES if task.clauses > 1.5 * FOLDER_CLAUSES else task.clauses // 2
         claims = queries = word_queries(profile, task.types, spent)

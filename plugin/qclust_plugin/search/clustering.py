@@ -107,7 +107,8 @@ def cluster_search(
             if options.background_filter is not None and options.metric != "template":
                 admission.close()  # each further fetch waits for its own turn
                 others = contrast(search, filters, options.background_filter, selector)
-                more = wanted._replace(given=given | {"sample_size": None}, size=min(BACKGROUND, MAX_DOCS - size) or 1)
+                room = min(BACKGROUND, MAX_DOCS - size) or 1
+                more = Wanted(given | {"sample_size": None}, wanted.usual, room, fields=sample.fields)
                 sample = sample.joined(admission.enter_context(fetched_sample(session, others, [], more)))
                 task = task._replace(size=len(sample.page.hits), foreground=size)
             made = cluster(sample, task)
@@ -131,7 +132,10 @@ def _usual(given: Json, facet: bool) -> Json:
 
 
 def _for_scope(sample: Sample, facet: bool) -> Sample:
-    """A sample that holds every match needs no queries. Only a topic's `filter` must be one all the same."""
+    """A sample that holds every match is counted as it is, with no queries.
+
+    But `scope: all` promises that the `filter` of a topic or a template is a query that also finds later documents.
+    """
     options, page = sample.options, sample.page
     if options.scope == "sample" or options.background_filter is not None:
         return sample

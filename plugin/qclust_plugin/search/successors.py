@@ -6,7 +6,7 @@ from qclust_plugin.search.buckets import Buckets
 from qclust_plugin.search.sampling.documents import documents, readable
 from qclust_plugin.search.task import Task
 
-PLAINLY = 0.3  # a label was true of nearly half its cluster, so one with a smaller share is something else
+PLAINLY = 0.3  # the least share of a successor's members that hold the old label; a new label needs a little more
 
 
 def successors(reply: bytes, task: Task, buckets: Buckets, gone: list[str]) -> dict[str, str]:

@@ -117,5 +117,6 @@ def test_every_success_is_as_described(schema, make_index):
     call(f"POST {one}/_unfile", body={"docs": docs[:1]})
     call(f"POST {one}/_delete_folder", body={"folder": "autos"})
     call("POST /profiles/_erase", body={"docs": docs})
+    call(f"POST {one}/_adopt", body={"index": index, "clusters": 2})
     call(f"DELETE {one}")
     assert tried == {route.line for route in routes()}

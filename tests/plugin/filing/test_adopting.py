@@ -133,3 +133,41 @@ def test_a_folder_never_depends_on_the_fields_that_a_search_returns(profile, sid
     for options, body in [({"fields": ["title"]}, {}), ({}, {"_source": ["title"]})]:
         found = tree(sidecar, index, {"profile": profile.name, **options}, query={"ids": {"values": ["new0"]}}, **body)
         assert [each["folder"] for each in found["buckets"]] == [profile.places()["0"]]
+
+
+@pytest.mark.parametrize("source", [{"excludes": ["note"]}, ["text"], ["n"], False])
+def test_a_field_that_the_search_hides_names_no_new_topic(profile, sidecar, make_index, source):
+    index = make_index(DOCS, MAPPINGS)
+    profile.post("adopt", index=index, **OPTIONS)
+    notes = [f"The confidential merger with Zorblax is {word} in the spring." for word in ("due", "set", "planned")]
+    add(sidecar, index, [doc | {"note": notes[n % 3]} for n, doc in enumerate(jaguars(24, ("team",)))], "team")
+    options = {"profile": profile.name, **OPTIONS}
+    assert "merger" in json.dumps(tree(sidecar, index, options))
+    found = tree(sidecar, index, options, _source=source)
+    assert "merger" not in json.dumps(found)
+    assert [each["doc_count"] for each in found["buckets"] if "folder" in each] == [45, 45]
+
+
+def test_it_keeps_and_files_by_only_the_fields_that_were_clustered(profile, sidecar, make_index):
+    index = make_index([doc | {"note": "A remark that is not for the profile."} for doc in DOCS], MAPPINGS)
+    adopted = profile.post("adopt", index=index, fields=["text"], **OPTIONS)
+    assert "remark" not in json.dumps([adopted, profile.get("/_export")])
+    profile.post("bind", index=index)
+    car, *cats = jaguars(1, ("car",), seed=2) + jaguars(5, ("cat",), seed=2)
+    add(sidecar, index, [{"text": car["text"], "note": " ".join(cat["text"] for cat in cats)}], "new")
+    assert sidecar.request("GET", f"/{index}/_doc/new0").json()["_source"]["qclust"] == {
+        profile.name: [profile.places()["0"]]
+    }
+
+
+def test_a_small_folder_keeps_its_matches_between_a_rename_and_the_next_apply(profile, sidecar, make_index):
+    index = make_index(jaguars(200, ("car", "cat")) + jaguars(12, ("team",)), MAPPINGS)
+    profile.post("adopt", index=index, **OPTIONS)
+    profile.post("bind", index=index)
+    assert not CliRunner().invoke(main, ["profile", "--url", sidecar.url, "apply", profile.name, index]).exit_code
+    profile.post("move_folder", folder=profile.places()["200"], to="football")
+    found = tree(sidecar, index, {"profile": profile.name, "scope": "all", **OPTIONS})
+    assert {each["key"]: each["doc_count"] for each in found["buckets"]}["football"] == 12
+    assert (
+        found["other"]["doc_count"] == search(sidecar, index, query=found["other"]["filter"])["hits"]["total"]["value"]
+    )

@@ -43,7 +43,7 @@ def old(engine, sidecar, store):
 
 
 def test_the_profile_and_its_binding_open_whole(old, engine):
-    assert old.get("/_export") == STORED["export"]
+    assert old.get("/_export") == STORED["export"] | {"kept": False}
     assert qclust.Profile.from_bytes(old.request("GET", "/_export").body).classify([CAT]) == ["nature/big cats"]
     assert (old.get()["threshold"], old.get()["bindings"]) == ({"metric": "qgram", "threshold": 0.4}, [ALIAS])
     ok(old.sidecar.request("PUT", f"/{ALIAS}/_doc/1?routing=zoo", {"text": CAR, "tenant": "a"}))
@@ -53,7 +53,7 @@ def test_the_profile_and_its_binding_open_whole(old, engine):
 def test_its_export_can_be_imported(old):
     copy = Profile(old.sidecar)
     assert copy.post("import", **STORED["export"]) == old.post("import", **STORED["export"]) == {"filed": 2}
-    assert copy.get("/_export") == old.get("/_export") == STORED["export"]
+    assert copy.get("/_export") == old.get("/_export") == STORED["export"] | {"kept": False}
 
 
 def test_filing_its_documents_again_leaves_no_duplicates(old, engine):

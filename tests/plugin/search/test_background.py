@@ -86,3 +86,9 @@ def test_holms_correction():
     assert significant([2.4, 0]) == [False, False]
     assert significant([2.4, 9]) == [True, True]
     assert significant([2.4, 9], passed_over=500) == [False, True]
+
+
+def test_a_query_of_many_clauses_can_be_compared_with_a_background(sidecar, index):
+    clauses = [{"term": {"text": f"word{n}"}} for n in range(600)] + [LATELY]
+    found = tree(sidecar, index, {"background_filter": EARLIER}, query={"bool": {"should": clauses}})
+    assert ("error" in found, found["buckets"][0]["doc_count"]) == (False, 12)

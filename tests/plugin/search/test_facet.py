@@ -105,6 +105,10 @@ def test_missing_names_the_matches_in_no_cluster_and_can_be_clicked(sidecar, mak
         0,
     )
     assert total(search(sidecar, index, query=JAGUAR, post_filter=click("N/A"), aggs=aggs)) == 2
+    first, *rest = found["buckets"]
+    for ticked, hits in (rest, count + 2 - first["doc_count"]), (found["buckets"], count + 2):
+        keys = {"terms": {"_qclust": [each["key"] for each in ticked]}}
+        assert total(search(sidecar, index, query=JAGUAR, post_filter=keys, aggs=aggs)) == hits
 
 
 def test_size_order_and_min_doc_count(sidecar, crowd, facet):

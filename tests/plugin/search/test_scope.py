@@ -203,3 +203,10 @@ def test_a_reader_learns_nothing_of_hidden_documents(start_sidecar, engine, many
 def test_where_it_cannot_work_it_says_why(sidecar, make_index, mappings, options, reason):
     index = make_index([{"text": doc["text"]} for doc in jaguars()], mappings)
     assert reason in refusal(sidecar, f"/{index}/_search", {"aggs": {"topics": {"qclust": ALL | options}}})
+
+
+def test_records_that_are_counted_only_in_the_sample_say_so(sidecar, make_index):
+    index = make_index([{"text": doc["text"]} for doc in jaguars(150)] * 4, MAPPINGS)
+    found = tree(sidecar, index, {"metric": "qgram", "scope": "all", "sample_size": 300})
+    assert any("ids" in each["filter"] for each in found["buckets"])
+    assert found["approximate"]

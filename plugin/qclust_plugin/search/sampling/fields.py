@@ -4,6 +4,7 @@ from collections.abc import Set
 from typing import Any, Self
 
 import msgspec
+from msgspec.structs import replace
 
 from qclust import InputError
 from qclust_index.engine import Json
@@ -28,12 +29,11 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
     excludes: list[str]
     parents: list[str]  # such as `title` when its sub-field `title.english` is searched
     allowed: list[list[str]]  # a field must be in each of these
+    shown: "Fields | None" = None  # where every field is fetched, those of them that may make and name clusters
 
     @classmethod
-    def of(
-        cls, search: Search, searched: list[str], options: AggregationOptions, rules: list[IndexRules], whole: bool
-    ) -> Self:
-        includes, excludes = (["*"], []) if whole else ([], []) if options.fields else _visible(search, searched)
+    def of(cls, search: Search, searched: list[str], options: AggregationOptions, rules: list[IndexRules]) -> Self:
+        includes, excludes = ([], []) if options.fields else _visible(search, searched)
         return cls(
             named=[name for name in options.named_fields() if not name.startswith(HIGHLIGHT)],
             passages=[name.removeprefix(HIGHLIGHT) for name in options.named_fields() if name.startswith(HIGHLIGHT)],
@@ -42,6 +42,10 @@ class Fields(msgspec.Struct, frozen=True, kw_only=True):
             parents=[name.rpartition(".")[0] for name in includes if "." in name.strip(".") and name in searched],
             allowed=[each.allowed_fields for each in rules if each.allowed_fields is not None],
         )
+
+    def whole(self) -> Self:
+        """Every allowed field. A kept profile needs them to give a hit the same folder in every search."""
+        return self if self.keeps_all() else replace(self, includes=["*"], excludes=[], shown=self)
 
     def require_allowed(self) -> None:
         for name in self.named + self.passages:

@@ -37,6 +37,7 @@ class Wanted(NamedTuple):
     usual: Json = {}  # noqa: RUF012 (options that hold unless the request or the index has its own)
     size: int | None = None  # in place of the options' own
     whole: bool = False  # whether to fetch every field, whatever the search returns
+    fields: Fields | None = None  # those of an earlier sample that this one will join
 
 
 class _RawHits(msgspec.Struct):
@@ -107,7 +108,8 @@ class Sampler:
         words, searched = sought(search.body, filters)
         self._session, self._search, self._filters, self._given = session, search, filters, wanted.given
         self._options = with_defaults(wanted.given, rules, words, wanted.usual)
-        self._fields = Fields.of(search, searched, self._options, rules, wanted.whole)
+        fields = wanted.fields or Fields.of(search, searched, self._options, rules)
+        self._fields = fields.whole() if wanted.whole else fields
         self._size, self._has_seq_no = wanted.size or self._options.sample_size, True
 
     def fetch(self) -> Sample:

@@ -20,13 +20,17 @@ def settled_rows(hits: list[Hit]) -> list[int]:
     by_index = defaultdict(list)
     for hit, number in zip(hits, numbers, strict=True):
         by_index[hit.index].append(number)
-    limits = {index: _roundest(sorted(own)[-1 - int(NEWEST * len(own))], max(own)) for index, own in by_index.items()}
+    limits = {index: _roundest(_last_of_the_old(own), max(own)) for index, own in by_index.items()}
     # New documents push old ones off the end of the draw, so only a fixed number of the first are taken.
     rows = [row for row, hit in enumerate(hits) if numbers[row] <= limits[hit.index]]
     return rows[: len(hits) - int(NEWEST * len(hits))]
 
 
+def _last_of_the_old(numbers: list[int]) -> int:
+    return sorted(numbers)[-1 - int(NEWEST * len(numbers))]
+
+
 def _roundest(low: int, high: int) -> int:
-    """The number from `low` to `high` that ends in the most zeros in binary, `low` itself aside."""
+    """The number above `low`, and at most `high`, that ends in the most zeros in binary. If they are equal, that."""
     zeros = max((low ^ high).bit_length() - 1, 0)
     return high >> zeros << zeros
