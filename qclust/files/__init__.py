@@ -1,6 +1,6 @@
 """Users' files: one reader for every format, and exports that give their rows back."""
 
-from qclust.files.export import clustered_csv, clustered_rows, clustered_xlsx, linked_rows, unique_rows
+from qclust.files.export import clustered_rows, linked_rows, unique_rows
 from qclust.files.numbers import with_numbers
 from qclust.files.reader import FORMATS, MAX_BYTES, MAX_ROWS, read_table
 from qclust.files.table import Layout, Table
@@ -12,9 +12,7 @@ __all__ = [
     "MAX_ROWS",
     "Layout",
     "Table",
-    "clustered_csv",
     "clustered_rows",
-    "clustered_xlsx",
     "linked_rows",
     "read_table",
     "to_csv",

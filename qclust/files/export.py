@@ -8,19 +8,11 @@ from typing import Any
 
 from qclust.errors import InputError
 from qclust.files.table import Table, unused
-from qclust.files.writing import Number, as_text, to_csv, to_xlsx
+from qclust.files.writing import Number, as_text
 from qclust.records.folding import is_placeholder, tokens
 from qclust.tree import Tree
 
 MAX_CELLS = 200_000_000  # blank ones included, of which a few bytes of input can ask for any number
-
-
-def clustered_csv(table: Table, tree: Tree) -> str:
-    return to_csv(clustered_rows(table, tree), table.layout.separator or ",")
-
-
-def clustered_xlsx(table: Table, tree: Tree) -> bytes:
-    return to_xlsx(clustered_rows(table, tree))
 
 
 def clustered_rows(table: Table, tree: Tree) -> Iterator[Sequence[Any]]:

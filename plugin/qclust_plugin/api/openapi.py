@@ -14,7 +14,7 @@ from qclust_index.filing.apply import Progress
 from qclust_index.filing.entries import Export
 from qclust_plugin.api import bodies
 from qclust_plugin.api.adopting import NewFolder
-from qclust_plugin.explorer import transfers
+from qclust_plugin.explorer import reviewing, transfers
 from qclust_plugin.search.options import AggregationOptions
 
 JSON = "application/json"
@@ -85,6 +85,9 @@ def routes() -> Iterator[Route]:
     yield Route("GET /static/{name}", "A file of the explorer's", Media("*/*"))
     yield Route("GET /features", "What this sidecar can do", shape("Features", model=bool))
     yield Route("POST /read", "Read a file's rows", table, Media("application/octet-stream"), transfers.Reading)
+    asked = [(each.name, each.type, each.default) for each in msgspec.structs.fields(reviewing.Asked)]
+    review = msgspec.defstruct("ReviewRequest", asked, bases=(Options,), kw_only=True, frozen=True)
+    yield Route("POST /review", "Duplicates, and the doubtful pairs", reviewing.Reviewed, review)
     yield Route("POST /export", "A tree as csv, xlsx or html", formats, export, form)
     yield from _profile_routes()
 

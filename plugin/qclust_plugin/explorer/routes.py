@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Blueprint, Response, request, send_from_directory
 
 from qclust_plugin import encoder
-from qclust_plugin.explorer import transfers
+from qclust_plugin.explorer import reviewing, transfers
 from qclust_plugin.http.views import current_call, json_response
 from qclust_plugin.sidecar import Sidecar
 
@@ -43,6 +43,10 @@ def explorer_routes(sidecar: Sidecar) -> Blueprint:
         return json_response(
             sidecar.clusterer.run(transfers.read, current_call().body(), request.args.to_dict(), limit)
         )
+
+    @routes.post("/review")
+    def review() -> Response:
+        return json_response(sidecar.clusterer.run(reviewing.review, current_call().body()))
 
     @routes.post("/export")
     def export() -> Response:

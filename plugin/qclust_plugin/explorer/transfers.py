@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from qclust import Cluster, InputError, Tree
-from qclust.files import FORMATS, Layout, Table, clustered_csv, clustered_xlsx, read_table
+from qclust.files import FORMATS, Layout, Table, clustered_rows, read_table, to_csv, to_xlsx, unique_rows
 from qclust_plugin.clusterer import MAX_DOCS
 from qclust_plugin.explorer.report import html_report
 from qclust_plugin.http.messages import parse_json
@@ -42,6 +42,7 @@ class Export(msgspec.Struct, forbid_unknown_fields=True):
     ids: list[str | None] | None = None
     columns: list[str] = []  # their order, which a browser's objects don't keep
     title: str = "Clusters"
+    unique: bool = False  # for CSV and Excel, one row for each top-level group
     # These three come from /_qclust/read, and make the export look like the file that was read.
     separator: Annotated[str, msgspec.Meta(min_length=1, max_length=1, pattern='[^"\\r\\n]')] | None = None
     headings: dict[str, str] = {}
@@ -98,11 +99,10 @@ def export(body: bytes, form: str) -> bytes:
         headings=given.headings,
         blanks=dict(given.blanks),
     )
-    if form == "xlsx":
-        return clustered_xlsx(table, tree)
-    if form == "csv":
-        return clustered_csv(table, tree).encode("utf-8-sig")
-    return html_report(table, tree, given.title).encode()
+    if form == "html":
+        return html_report(table, tree, given.title).encode()
+    cells = unique_rows(table, tree) if given.unique and count else clustered_rows(table, tree)
+    return to_xlsx(cells) if form == "xlsx" else to_csv(cells, given.separator or ",").encode("utf-8-sig")
 
 
 def _check(siblings: list[Cluster], other: list[int], allowed: set[int]) -> None:

@@ -7,11 +7,15 @@ import json
 import pytest
 
 import qclust
-from qclust import Cluster, InputError, Tree, files
-from qclust.files import clustered_csv, read_table, unique_rows
+from qclust import Cluster, InputError, Tree
+from qclust.files import clustered_rows, read_table, to_csv, to_xlsx, unique_rows
 from support.workbooks import cells_of, workbook
 
 NO_CLUSTERS = Tree(clusters=[], other=[], fields=[])
+
+
+def clustered_csv(table, tree):
+    return to_csv(clustered_rows(table, tree), table.layout.separator or ",")
 
 
 def exported(content, name="a.csv"):
@@ -79,7 +83,7 @@ def test_so_does_what_it_would_run_after_splitting_at_another_separator():
 def test_a_workbook_has_only_text_cells_but_for_the_group_and_reads_back_the_same():
     texts = ["=1+1", "02139", "1.10", "+44 20 7119 2131", " a\x1b[2J\r\nb ", "#N/A"]
     table = read_table(json.dumps([{"n": 1, "text": text} for text in texts] + [None, {"n": 2}]).encode())
-    data = files.clustered_xlsx(table, NO_CLUSTERS)
+    data = to_xlsx(clustered_rows(table, NO_CLUSTERS))
     cells = list(cells_of(data))
     assert {(cell.data_type, cell.number_format) for row in cells for cell in row[:-1] if cell.value} == {("s", "@")}
     assert [row[-1].value for row in cells] == ["group", 1, 2, 3, 4, 5, 6, None, 7]
@@ -89,7 +93,7 @@ def test_a_workbook_has_only_text_cells_but_for_the_group_and_reads_back_the_sam
 
 def test_a_cell_too_long_for_a_workbook_is_refused_and_not_cut():
     with pytest.raises(InputError, match="Row 2 doesn't fit"):
-        files.clustered_xlsx(one_cell("x" * 32_768), NO_CLUSTERS)
+        to_xlsx(clustered_rows(one_cell("x" * 32_768), NO_CLUSTERS))
 
 
 def test_a_unique_row_is_the_most_typical_with_only_its_blanks_filled():

@@ -103,6 +103,7 @@ def test_every_success_is_as_described(schema, make_index):
         call(f"GET {path}")
     call("GET /static/{name}", "index.html")
     rows = call("POST /read", body=b"title,n\nJaguar car,1\nJaguar cars,2\nBig cat,3\n").json()["docs"]
+    call("POST /review", body={"docs": rows, "decisions": [[0, 1, True]]})
     call("POST /export", body={"docs": rows, "tree": call("POST /cluster", body={"docs": rows}).json()})
 
     one = "/profiles/{name}"

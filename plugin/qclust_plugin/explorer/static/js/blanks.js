@@ -38,6 +38,15 @@ export function nothingFound({ state, source }, isEmpty) {
     const text = `${source.name} has no documents. Add some, or choose another index.`;
     return blank("index", "Nothing here yet", text, chooseIndex(), button("Try again", retry));
   }
+  if (state.period && source.dates) {
+    const text = `Nothing in the latest ${state.period} of ${source.name} matches “${state.q}”.`;
+    return blank(
+      "search",
+      "No hits",
+      text,
+      button("Search all times", () => go({ period: "", news: "" })),
+    );
+  }
   const advice = /\s/.test(state.q) ? "Try fewer words, or OR between them." : "Check the spelling, or end it with *.";
   const text = `Nothing in ${source.name} matches “${state.q}”. ${advice}`;
   blank("search", `No ${source.noun}s`, text, showEverything(), showHelp());

@@ -18,6 +18,7 @@ export function offerExports(view) {
     );
   fill(byId("extents"), extents.map(choice));
   byId("uncounted").hidden = !isCounted;
+  for (const item of byId("exports").querySelectorAll("[data-unique]")) item.hidden = !view.root.mode.hasSpellings;
   byId("curl").onclick = () => showCurl(view);
   for (const item of byId("exports").querySelectorAll("button")) {
     item.disabled = isCounted && item.value !== "json";
@@ -26,9 +27,11 @@ export function offerExports(view) {
       byId("exports").hidePopover();
       toast("Preparing the export…");
       try {
-        const name = `${view.state.file.replace(/\.\w+$/, "") || view.source.name}-clusters.${item.value}`;
-        save(extent ? await exported(await extent.view(), item.value) : asJson(view.root.found), name);
-        toast(`Exported ${name}`, extent && ` (${extent.size})`);
+        const unique = "unique" in item.dataset;
+        const stem = view.state.file.replace(/\.\w+$/, "") || view.source.name;
+        const name = `${stem}-${unique ? "clean" : "clusters"}.${item.value}`;
+        save(extent ? await exported(await extent.view(), item.value, unique) : asJson(view.root.found), name);
+        toast(`Exported ${name}`, extent && ` (${unique ? "from " : ""}${extent.size})`);
       } catch (error) {
         toast(`The export failed. ${error.message}`);
       }
@@ -62,7 +65,7 @@ function extentsOf(view) {
 }
 
 /** A node's documents, with their part of the tree in the library's shape. */
-async function exported({ state, source, root, node, above }, format) {
+async function exported({ state, source, root, node, above }, format, unique) {
   const hits = await source.documents(node.members ?? node.children.flatMap((child) => child.members));
   const rowOf = new Map(hits.map((hit, row) => [hit.key, row]));
   const rows = ({ members }) => members.map((key) => rowOf.get(key)).filter((row) => row !== undefined);
@@ -84,7 +87,7 @@ async function exported({ state, source, root, node, above }, format) {
     columns: source.columns,
   };
   if (format === "json") return asJson(body);
-  Object.assign(body, source.appearance?.(hits.length));
+  Object.assign(body, source.appearance?.(hits.length), { unique });
   return send({ path: `_qclust/export?format=${format}`, body });
 }
 

@@ -82,10 +82,22 @@ function row(node, level) {
     h("span.twist", opens ? { onclick: twist } : {}, opens && icon("right")),
     node !== root && (node.folder ? icon("folder") : h("span.swatch")),
     h("span.name.clip", { dir: "auto" }, label),
+    node.badge && h("span.news", {}, node.badge),
+    trend(node),
     h("span.count", {}, number(node.count)),
   );
   rows.set(element, node);
   return element;
+}
+
+function trend({ trend: counts }) {
+  const bar = (count) => h("i", { "--share": count / Math.max(1, ...counts) });
+  return h("span.trend", { title: counts && `Over time: ${counts.map(number).join(", ")}` }, counts?.map(bar));
+}
+
+/** Trends come after the tree. They go into its rows as they stand, so that a click under way isn't lost. */
+export function showTrends() {
+  for (const [element, node] of rows) element.querySelector(".trend").replaceWith(trend(node));
 }
 
 function toggle(node) {

@@ -18,6 +18,7 @@ export function readTable({ file, reading }, signal) {
 export class FileSource {
   noun = "row";
   maxListed = Infinity;
+  decisions = []; // a reviewer's answers: two rows' keys, and whether they are the same
 
   static async open(name, signal) {
     const entry = opened.get(name);
@@ -31,13 +32,19 @@ export class FileSource {
     this.fields = [...new Set(docs.flatMap((doc) => [...leaves(doc).keys()]))];
   }
 
-  tree(state, above, signal) {
+  tree(state, above, signal, decisions = this.decisions) {
     const query = wordsAbove(state, above);
     const options = { ...optionsOf(state), ...(query && { query }) };
-    return remembered(["file", this.name, state.q, options, above.map((node) => node.members)], async () => {
+    const isReviewed = modeOf(state).isReviewed?.(state);
+    const id = ["file", this.name, state.q, options, above.map((node) => node.members), isReviewed && decisions];
+    return remembered(id, async () => {
       const members = above.at(-1)?.members ?? this.#matching(state.q);
-      const request = { path: "_qclust/cluster", body: { docs: members.map((key) => this.rows[key].doc), ...options } };
-      const found = members.length ? await call(request, signal) : { clusters: [], other: [], fields: [] };
+      const body = { docs: members.map((key) => this.rows[key].doc), ...options };
+      const request = isReviewed
+        ? { path: "_qclust/review", body: { ...body, decisions: among(members, decisions) } }
+        : { path: "_qclust/cluster", body };
+      const reply = members.length ? await call(request, signal) : { clusters: [], other: [], fields: [] };
+      const found = reply.tree ?? reply;
       const selection = (rows) => ({ count: rows.length, members: rows.map((row) => members[row]) });
       const node = (cluster, prefix) => {
         const key = prefix + cluster.label;
@@ -50,6 +57,7 @@ export class FileSource {
         members,
         fields: found.fields,
         notes: [],
+        doubts: reply.doubts?.map((pair) => pair.map((row) => members[row])),
       };
       const clusters = found.clusters.map((cluster) => node(cluster, ""));
       return plant({ ...facts, request }, clusters, selection(found.other), modeOf(state));
@@ -78,4 +86,11 @@ export class FileSource {
     const fields = this.rows.some((row) => row.id) ? ["_id", ...this.fields] : this.fields;
     return rowsMatching(search, this.rows, fields).map((row) => row.key);
   }
+}
+
+/** The decisions on these rows, which name each by its place among them. */
+function among(members, decisions) {
+  const places = new Map(members.map((key, place) => [key, place]));
+  const placed = decisions.map(([one, other, isSame]) => [places.get(one), places.get(other), isSame]);
+  return placed.filter((decision) => !decision.includes(undefined));
 }

@@ -5,6 +5,7 @@ import { clusterFilingButton } from "./filing.js";
 import { pathTo, tint } from "./nodes.js";
 import { folderHeading } from "./open-folder.js";
 import { readingButton, withoutFlags } from "./reading.js";
+import { reviewButtons } from "./review.js";
 import { go, inside, linkTo, retry, TOP } from "./state.js";
 
 const FEWEST_TO_SPLIT = 4;
@@ -45,12 +46,15 @@ function clusterHeading(view, label) {
       node === root &&
         !root.problem &&
         h("span", {}, `· ${found}`, root.fields.length > 0 && ` by ${root.fields.join(", ")}`),
+      state.news && node.bg_count !== undefined && h("span", {}, `· ${number(node.bg_count)} before`),
       node.terms.slice(0, 6).map((term) => h("mark", { dir: "auto" }, term)),
-      node.slots?.length > 0 && h("ol.slots", { "aria-label": "The commonest values of each slot" }, node.slots.map(slot)),
+      node.slots?.length > 0 &&
+        h("ol.slots", { "aria-label": "The commonest values of each slot" }, node.slots.map(slot)),
     ],
     actions: [
       canSplit && button("Cluster these again", again, "split"),
       clusterFilingButton(view),
+      node === root && reviewButtons(view),
       isFileTop && readingButton(state),
     ],
     notes: [

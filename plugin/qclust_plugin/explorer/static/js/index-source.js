@@ -5,6 +5,7 @@ import { searchableFields, toQuery } from "./index-query.js";
 import { modeOf, optionsOf } from "./modes.js";
 import { plant, wordsAbove } from "./nodes.js";
 import { QueryError } from "./query.js";
+import { periodOf, timeline } from "./time.js";
 
 export class IndexSource {
   noun = "hit";
@@ -17,7 +18,10 @@ export class IndexSource {
         throw error.type === "index_not_found_exception" ? missing : error;
       });
       if (!indices.length) throw missing;
-      return new IndexSource(name, fields);
+      const source = new IndexSource(name, fields);
+      source.dates = await timeline(source.path, fields, source.searchable, signal);
+      signal.throwIfAborted();
+      return source;
     });
   }
 
@@ -36,16 +40,19 @@ export class IndexSource {
   /** The tree of a search, inside the clusters `above`. */
   tree(state, above, signal) {
     const words = wordsAbove(state, above);
+    const period = periodOf(state, this.dates);
+    const always = narrowed(
+      toQuery(state.q, this.searchable),
+      above.map((node) => node.filter),
+    );
+    const query = period ? narrowed(always, [period.during]) : always;
     const options = {
       ...optionsOf(state),
       ...(state.sample && { sample_size: Number(state.sample) }),
       scope: state.scope || "sample", // never the index's default, since we must know how to read the filters
       ...(words && { query: words }),
+      ...(period && state.news && { background_filter: narrowed(always, [period.before]) }),
     };
-    const query = narrowed(
-      toQuery(state.q, this.searchable),
-      above.map((node) => node.filter),
-    );
     const request = { path: this.path, body: { query, size: 0, aggs: { clusters: { qclust: options } } } };
     return remembered(request, async () => {
       const reply = await call(request, signal).catch(explained);
@@ -56,7 +63,12 @@ export class IndexSource {
         isUnlisted: Boolean(notice),
         members: state.scope || !filter ? null : membersOf(filter, this.name),
       });
-      const node = (bucket) => ({ ...bucket, ...selection(bucket), children: (bucket.buckets ?? []).map(node) });
+      const node = (bucket) => ({
+        ...bucket,
+        ...selection(bucket),
+        badge: found.bg_count > 0 && badgeOf(bucket),
+        children: (bucket.buckets ?? []).map(node),
+      });
       const facts = {
         count: found.total,
         sampled: found.sampled,
@@ -64,6 +76,8 @@ export class IndexSource {
         problem: found.error?.reason,
       };
       const notes = reply.timed_out || reply._shards?.failed || found.timed_out || found._shards ? [INCOMPLETE] : [];
+      if (found.bg_count === 0) notes.push("There is nothing earlier to compare with. Choose a shorter time.");
+      else if (found.bg_count && !found.buckets.some(badgeOf)) notes.push("Nothing has risen by more than chance.");
       return plant(
         { ...facts, notes, query, request, found },
         found.buckets.map(node),
@@ -120,6 +134,10 @@ export class IndexSource {
 }
 
 const INCOMPLETE = "Some shards failed or timed out, so these results are incomplete.";
+
+// A template that was never seen before is news, however few its lines. A topic must also be beyond chance.
+const badgeOf = ({ bg_count, significant, slots }) =>
+  bg_count === 0 && (significant || slots) ? "New" : significant && "Rising";
 
 function explained(error) {
   if (!/maxClauseCount|too many (nested )?clauses|field expansion/i.test(error.message)) throw error;

@@ -3,7 +3,7 @@
 import { failure, fileIsGone, nothingFound, welcome } from "./blanks.js";
 import { byId, fill } from "./dom.js";
 import { offerExports } from "./exports.js";
-import { showFacets } from "./facets.js";
+import { showFacets, showTrends } from "./facets.js";
 import { FileSource, opened } from "./file-source.js";
 import { showTicked } from "./filing.js";
 import { showFolders } from "./folders.js";
@@ -18,7 +18,8 @@ import { firstState, startPicker } from "./picker.js";
 import { profileNames, readProfile } from "./profiles.js";
 import { atLevel, go, readState } from "./state.js";
 import { stored } from "./storage.js";
-import { showFields, showOptions, startToolbar } from "./toolbar.js";
+import { addTrends } from "./time.js";
+import { showDates, showFields, showOptions, startToolbar } from "./toolbar.js";
 import { showMap } from "./treemap.js";
 
 const main = byId("main");
@@ -55,12 +56,13 @@ async function explore(state, place, signal) {
   const source = await (state.file ? FileSource.open(state.file, signal) : IndexSource.open(state.index, signal));
   signal.throwIfAborted();
   showFields(state.field, source.fields);
+  showDates(source.dates);
   if (!source.fields.length && (await source.isEmpty(signal))) return nothingFound({ state, source }, true);
   const [found, folders] = await Promise.all([descend(state, source, signal), profileOf(state)]);
   const view = { ...found, ...folders, place };
   signal.throwIfAborted();
   if (!view.root.count && !view.root.problem) {
-    const isEmpty = !state.q || (await source.isEmpty(signal));
+    const isEmpty = !(state.q || state.period) || (await source.isEmpty(signal));
     return nothingFound(view, isEmpty);
   }
 
@@ -71,7 +73,7 @@ async function explore(state, place, signal) {
   showMap(view.node);
   offerExports(view);
   showTicked(view);
-  await Promise.all([showHits(view, signal), showFolders(view, signal)]);
+  await Promise.all([showHits(view, signal), showFolders(view, signal), addTrends(view, signal).then(showTrends)]);
 }
 
 async function showHits(view, signal) {

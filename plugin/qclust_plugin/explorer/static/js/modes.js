@@ -24,6 +24,7 @@ const MODES = {
       ...(digits && { mask_digits: true }),
       ...(detail && { threshold: (10 - Number(detail)) / 10 }),
     }),
+    isReviewed: ({ digits, detail }) => !digits && !detail, // only matching by evidence has doubts
     noun: "group",
     otherLabel: "No duplicates",
     ifNone: "No two records are alike. Try a coarser cut or other fields.",

@@ -3,7 +3,7 @@
 import { forget } from "./api.js";
 
 const SOURCE = ["index", "file", "q"];
-const OPTIONS = ["mode", "sample", "detail", "clusters", "scope", "digits", "model", "profile"];
+const OPTIONS = ["mode", "sample", "detail", "clusters", "scope", "period", "news", "digits", "model", "profile"];
 const TEXTS = [...SOURCE, ...OPTIONS, "at", "folder"];
 // `within` has the key of each cluster that was clustered again, outermost first, and `cuts` has the `detail` and
 // `clusters` of the tree that it was in. `at` is the selected cluster.

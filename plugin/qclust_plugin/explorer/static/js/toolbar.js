@@ -21,11 +21,14 @@ export function startToolbar() {
     change({ q: byId("query").value.trim() });
   });
   const onChange = (element, changes) => element.addEventListener("change", ({ target }) => change(changes(target)));
-  onChange(toolbar.querySelector(".segments"), ({ value }) => ({ mode: value, detail: "", clusters: "" }));
+  onChange(toolbar.querySelector(".segments"), ({ value }) => ({ mode: value, detail: "", clusters: "", news: "" }));
   onChange(byId("sample"), ({ value }) => ({ sample: value }));
   onChange(byId("model"), ({ checked }) => ({ model: checked ? "" : "off" }));
-  onChange(byId("scope"), ({ checked }) =>
-    checked ? { scope: "all", sample: readState().sample || SAMPLE_FOR_ALL } : { scope: "" },
+  const everyMatch = () => ({ scope: "all", sample: readState().sample || SAMPLE_FOR_ALL });
+  onChange(byId("scope"), ({ checked }) => (checked ? everyMatch() : { scope: "", news: "" }));
+  onChange(byId("period"), ({ value }) => (value ? { period: value } : { period: "", news: "" }));
+  onChange(byId("news"), ({ checked }) =>
+    checked ? { ...everyMatch(), news: "on", period: readState().period || "week" } : { news: "" },
   );
   onChange(byId("digits"), ({ checked }) => ({ digits: checked ? "mask" : "" }));
   onChange(byId("fields"), ({ value, checked }) => {
@@ -80,8 +83,16 @@ export function showOptions(state) {
   byId("clusters").value = state.clusters;
   byId("model").checked = state.model !== "off";
   byId("scope").checked = Boolean(state.scope);
+  byId("period").value = state.period;
+  byId("news").checked = Boolean(state.news);
   byId("digits").checked = Boolean(state.digits);
   fill(byId("chosen"), state.field.join(", ") || "Auto");
+}
+
+/** The controls for time show only where the source has dates. */
+export function showDates(dates) {
+  toolbar.classList.toggle("has-dates", Boolean(dates));
+  if (dates) byId("dates").title = `By ${dates.field}, up to ${new Date(dates.last).toLocaleString()}`;
 }
 
 export function showFields(chosen, available) {

@@ -1,0 +1,42 @@
+"""An index with dates: the period, the trends and what is new."""
+
+from datetime import date, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+
+@pytest.fixture(scope="module")
+def dated(make_index):
+    """Twenty days of requests. Cache misses grow common in the last week, and a disk fills on the last day."""
+    lines = [(day, f"Request {n} served in {n + day} ms") for day in range(20) for n in range(10)]
+    lines += [(day, f"Cache miss for key {n}") for day in range(20) for n in range(20 if day >= 13 else 1)]
+    lines += [(19, f"Disk {n} is full") for n in range(2)]
+    docs = [{"message": line, "opened": str(date(2024, 3, 1) + timedelta(day))} for day, line in lines]
+    return make_index(docs, {"properties": {"opened": {"type": "date"}}})
+
+
+def test_a_period_counts_back_from_the_latest_document(explorer, dated):
+    page = explorer.open(index=dated, mode="logs", scope="all").page
+    expect(explorer.clusters.first.locator(".trend")).to_have_attribute("title", "Over time: " + ", ".join(["20"] * 10))
+    page.locator("#period").select_option("day")
+    expect(explorer.clusters.locator(".count")).to_have_text(["20", "10", "2"])
+    explorer.search("nothing")
+    explorer.click("Search all times")
+    expect(page.locator("#period")).to_have_value("")
+
+
+def test_what_is_new_comes_first_and_is_marked(explorer, dated):
+    page = explorer.open(index=dated, mode="logs").page
+    explorer.click(page.get_by_role("switch", name="What’s new"))
+    expect(explorer.clusters.locator(".news")).to_have_text(["Rising", "New"])
+    explorer.click(explorer.clusters.first)
+    expect(page.locator(".about")).to_contain_text("140 hits· 13 before")
+    expect(explorer.clusters.first.locator(".trend")).to_have_attribute("title", "Over time: " + ", ".join(["20"] * 7))
+    page.locator("#period").select_option("year")
+    expect(page.get_by_text("There is nothing earlier to compare with")).to_be_visible()
+    expect(page.locator(".news")).to_have_count(0)
+
+
+def test_an_index_with_no_date_has_no_controls_for_time(explorer, index):
+    expect(explorer.open(index=index).page.locator("#period")).to_be_hidden()
