@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import chain, repeat
 from typing import Any
 
+import msgspec
+
 from qclust.errors import InputError
 from qclust.files.table import Table, unused
 from qclust.files.writing import Number, as_text
@@ -29,7 +31,9 @@ def clustered_rows(table: Table, tree: Tree) -> Iterator[Sequence[Any]]:
     for number, members in enumerate(_groups(tree, len(table.rows)), 1):
         for row in members:
             groups[row] = Number(number)
-    added: dict[str, Sequence[Any]] = {"cluster": tree.labels, "likeness": likeness, "group": groups}
+    other = set(range(len(table.rows))).difference(*(cluster.members for cluster in tree.clusters))
+    labels = msgspec.structs.replace(tree, other=list(other)).labels  # a tree from the page may leave rows unlisted
+    added: dict[str, Sequence[Any]] = {"cluster": labels, "likeness": likeness, "group": groups}
     if not all(cluster.likeness for cluster in tree.clusters):
         del added["likeness"]
     for records, cells in enumerate(_as_rows(table, added)):

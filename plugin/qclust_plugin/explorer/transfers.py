@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec.structs import replace
 
 from qclust import Cluster, InputError, Tree
 from qclust.files import FORMATS, Layout, Table, clustered_rows, read_table, to_csv, to_xlsx, unique_rows
@@ -87,8 +86,6 @@ def export(body: bytes, form: str) -> bytes:
     if given.ids is not None and len(given.ids) != count:
         raise InputError(f"[ids] holds {len(given.ids)} ids for {count} documents. Give one for each.")
     _check(given.tree.clusters, given.tree.other, set(range(count)))
-    clustered = (cluster.members for cluster in given.tree.clusters)
-    tree = replace(given.tree, other=sorted(set(range(count)).difference(*clustered)))  # it may leave rows unlisted
     rows = [{"text": doc} if isinstance(doc, str) else doc for doc in given.docs]
     rows[:1] = [dict.fromkeys(given.columns) | row for row in rows[:1]]
     table = Table(
@@ -100,8 +97,8 @@ def export(body: bytes, form: str) -> bytes:
         blanks=dict(given.blanks),
     )
     if form == "html":
-        return html_report(table, tree, given.title).encode()
-    cells = unique_rows(table, tree) if given.unique and count else clustered_rows(table, tree)
+        return html_report(table, given.tree, given.title).encode()
+    cells = unique_rows(table, given.tree) if given.unique and count else clustered_rows(table, given.tree)
     return to_xlsx(cells) if form == "xlsx" else to_csv(cells, given.separator or ",").encode("utf-8-sig")
 
 
