@@ -6,28 +6,22 @@ python -m bench.logs SHARED [accuracy] [speed] [growth] [scope]
 """
 
 import argparse
-import os
 import random
 import re
 import string
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import nullcontext
-from pathlib import Path
 from statistics import mean, median
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from drain3 import TemplateMiner
 from drain3.template_miner_config import TemplateMinerConfig
 
 import qclust
-from bench.client import connect
 from bench.data import read, tool
 from bench.scope import KEYWORD, TEXT, loaded
-from bench.sidecars import running_sidecar, wait_until_ready
-from qclust_index.demo.local_engine import local_engine
+from bench.sidecars import clients
 
 Rows = list[dict[str, str]]
 
@@ -95,14 +89,7 @@ def growth(rows: Rows, _: object) -> Iterator[str]:
 
 
 def scope(rows: Rows, score: Callable[..., Any]) -> Iterator[str]:
-    given = os.environ.get("QCLUST_TEST_URL")
-    with (
-        nullcontext(given) if given else local_engine() as url,
-        TemporaryDirectory() as logs,
-        running_sidecar(url, [], Path(logs)) as running,
-    ):
-        wait_until_ready(running)
-        engine, sidecar = connect(url), connect(running.url)
+    with clients() as (engine, sidecar):
         yield "| Lines | Field | Sampled | Templates | In other | In several | ga / fga | Time |" + "\n|" + "---|" * 8
         for kind, mapping in ((kind, mapping) for kind in ("raw", "message") for mapping in (TEXT, KEYWORD)):
             with loaded(engine, [{"message": row[kind]} for row in rows], mapping, seed=0) as index:

@@ -8,9 +8,9 @@ import numpy as np
 from qclust.compiled import compiled, inner
 from qclust.progress import track
 from qclust.records.metric import Pairs, tiles
-from qclust.records.sparse import cells, pair_products, taken, transposed
+from qclust.records.sparse import cells, pair_products, taken
 from qclust.text.hashing import mix
-from qclust.text.vectors import Rows
+from qclust.text.vectors import Rows, transposed
 
 POSTINGS = 1_500  # that are read for each record, once for its words and once for its grams
 SHORTLIST = 18  # records whose cosine is worked out in full, to choose the nearest among them

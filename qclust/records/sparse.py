@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qclust.compiled import compiled
-from qclust.text.vectors import Rows
+from qclust.text.vectors import Rows, transposed
 
 DENSE_SHARE = 0.06  # a column that more of the rows fill is cheaper to multiply as a dense one
 
@@ -66,22 +66,6 @@ def taken(matrix: Rows, rows: np.ndarray) -> Rows:
         for cell in cells(matrix, row):
             columns[count], values[count], count = matrix.columns[cell], matrix.values[cell], count + 1
     return Rows(bounds, columns, values, matrix.width)
-
-
-@compiled
-def transposed(matrix: Rows) -> Rows:
-    """Each column's rows, in ascending order."""
-    bounds = np.zeros(matrix.width + 1, np.int64)
-    for column in matrix.columns:
-        bounds[column + 1] += 1
-    bounds = bounds.cumsum()
-    rows, values, free = np.empty_like(matrix.columns), np.empty_like(matrix.values), bounds.copy()
-    for row in range(len(matrix.bounds) - 1):
-        for cell in cells(matrix, row):
-            column = matrix.columns[cell]
-            rows[free[column]], values[free[column]] = row, matrix.values[cell]
-            free[column] += 1
-    return Rows(bounds, rows, values, len(matrix.bounds) - 1)
 
 
 @compiled

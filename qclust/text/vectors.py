@@ -111,3 +111,19 @@ def _count(
 def encoded_share(words_each: float, least: float) -> float:
     """A sentence embedding's share of the cosine. The fewer words the texts have, the less those can tell."""
     return min(least + ENCODED_PER_BREVITY * max(math.log(TYPICAL_WORDS / max(words_each, 1)), 0), MOST_ENCODED_SHARE)
+
+
+@compiled
+def transposed(matrix: Rows) -> Rows:
+    """Each column's rows, in ascending order."""
+    bounds = np.zeros(matrix.width + 2, matrix.bounds.dtype)  # one extra: bounds[c + 1] is column c's write cursor
+    for column in matrix.columns:
+        bounds[column + 2] += 1
+    for column in range(matrix.width):
+        bounds[column + 2] += bounds[column + 1]
+    rows, values = np.empty_like(matrix.columns), np.empty_like(matrix.values)
+    for row in range(len(matrix.bounds) - 1):
+        for cell in range(matrix.bounds[row], matrix.bounds[row + 1]):
+            entry = bounds[matrix.columns[cell] + 1]
+            rows[entry], values[entry], bounds[matrix.columns[cell] + 1] = row, matrix.values[cell], entry + 1
+    return Rows(bounds[:-1], rows, values, len(matrix.bounds) - 1)

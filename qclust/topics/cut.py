@@ -8,8 +8,8 @@ from qclust.compiled import compiled
 from qclust.hierarchy.dendrogram import Dendrogram
 from qclust.hierarchy.extraction import MIN_CLUSTER_SIZE, Group, Rule, extract, largest, sigma_cut
 from qclust.options import Options
-from qclust.text.vectors import TYPICAL_WORDS
-from qclust.topics.features import Features, multiply, transposed
+from qclust.text.vectors import TYPICAL_WORDS, transposed
+from qclust.topics.features import Features, multiply
 from qclust.topics.linking import Linked
 from qclust.topics.partition import partition
 

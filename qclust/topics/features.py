@@ -9,7 +9,16 @@ from qclust.options import Options
 from qclust.text.analysis import Analysis
 from qclust.text.boilerplate import boilerplate
 from qclust.text.embeddings import rescale
-from qclust.text.vectors import MOST_ENCODED_SHARE, Rows, bags_of_terms, encoded_share, idf, tf_idf, token_weights
+from qclust.text.vectors import (
+    MOST_ENCODED_SHARE,
+    Rows,
+    bags_of_terms,
+    encoded_share,
+    idf,
+    tf_idf,
+    token_weights,
+    transposed,
+)
 from qclust.text.words import PIECE, SYLLABLE
 
 # Shares of the cosine. The word vectors are English, and tell less about other languages.
@@ -120,21 +129,6 @@ def _centre(vectors: np.ndarray, most_kept: float, baseline: float, lengths: np.
         for place in range(len(total)):
             vectors[row, place] -= share * total[place]
         rescale(vectors[row], lengths[row])
-
-
-@compiled
-def transposed(matrix: Rows) -> Rows:
-    bounds = np.zeros(matrix.width + 2, np.int32)  # one extra: bounds[c + 1] is column c's write cursor
-    for column in matrix.columns:
-        bounds[column + 2] += 1
-    for column in range(matrix.width):
-        bounds[column + 2] += bounds[column + 1]
-    rows, values = np.empty_like(matrix.columns), np.empty_like(matrix.values)
-    for row in range(len(matrix.bounds) - 1):
-        for cell in range(matrix.bounds[row], matrix.bounds[row + 1]):
-            entry = bounds[matrix.columns[cell] + 1]
-            rows[entry], values[entry], bounds[matrix.columns[cell] + 1] = row, matrix.values[cell], entry + 1
-    return Rows(bounds[:-1], rows, values, len(matrix.bounds) - 1)
 
 
 @compiled
