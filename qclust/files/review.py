@@ -78,7 +78,7 @@ def review_rows(table: Table, review: "Review", kept: list[Row]) -> Iterator[lis
 def answered(review: Table) -> list[Row]:
     """The rows of a review that have an answer."""
     if not {"same", "key"} <= set(review.columns()):
-        raise InputError("It lacks the columns [same] and [key], which --review writes.")
+        raise InputError("It lacks the columns [same] and [key]. Give the review that qclust wrote.")
     found = []
     for row, number in zip(review.rows, review.numbers, strict=True):
         if answer := text_at(row, "same"):
