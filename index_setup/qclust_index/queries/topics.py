@@ -30,7 +30,7 @@ def topic_rules(vocabulary: Vocabulary, clusters: list[np.ndarray], options: Opt
     rules = {}
     for place, model in models.items():
         claim, rivals = query(model), [query(models[rival], models[rival].core) for rival in model.rivals]
-        rules[place] = Rule({"bool": {"filter": claim, "must_not": rivals}} if rivals else claim, claim, model.matched)
+        rules[place] = Rule({"bool": {"must": claim, "must_not": rivals}} if rivals else claim, claim, model.matched)
     return rules
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from qclust import Cluster, InputError, Profile, Tree
 from qclust_index.engine import Json
 from qclust_index.filing.splice import ROOT
-from qclust_index.queries.dsl import MIN_CLAUSES, all_of, none_of
+from qclust_index.queries.dsl import MIN_CLAUSES
 from qclust_index.queries.folders import filed_field, word_queries
 from qclust_index.queries.rules import rules_for
 from qclust_plugin.search.selection import Selector
@@ -70,5 +70,5 @@ def carried_folders(
     except InputError:  # the new topics have no words of their own, which needn't cost the folders their counts
         topics = []
     if field:
-        topics = [each._replace(filter=all_of([each.filter, none_of([in_any])])) for each in topics]
+        topics = [each._replace(filter={"bool": {"must": each.filter, "must_not": in_any}}) for each in topics]
     return found + topics, is_exact

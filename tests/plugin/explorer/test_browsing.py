@@ -92,9 +92,9 @@ def test_logs_show_each_template_with_its_slots(explorer, make_index, source):
     lines += [f"Disk {n} is full" for n in range(9)]
     if source == "index":
         explorer.open(index=make_index([{"message": line} for line in lines]))
+        explorer.click(explorer.page.get_by_title("Group log lines by event"))
     else:
-        explorer.open().upload("app.txt", "\n".join(lines).encode())
-    explorer.click(explorer.page.get_by_title("Group log lines by event"))
+        explorer.open().upload("app.log", "\n".join(lines).encode())
     expect(explorer.clusters).to_contain_text(["Request <*> served in <*> ms", "Disk <*> is full"])
     expect(explorer.page.get_by_label("Coarser or finer")).to_be_hidden()
     explorer.click(explorer.clusters.first)

@@ -28,6 +28,7 @@ def test_answers_regroup_the_rows_and_the_clean_list_follows(explorer):
     pair.get_by_label("The same").check()
     explorer.click("Apply")
     expect(explorer.clusters).to_have_count(len(before) + 1)
+    expect(page.locator(".about")).to_contain_text("3 groups and 1 with no duplicate")
 
     header, *rows = ([cell.value for cell in row] for row in cells_of(explorer.download("Clean list")))
     assert (header[-2:], [row[-2] for row in rows]) == (["copies", "group"], [2, 2, 2, 1])

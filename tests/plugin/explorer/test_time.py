@@ -31,7 +31,7 @@ def test_what_is_new_comes_first_and_is_marked(explorer, dated):
     explorer.click(page.get_by_role("switch", name="What’s new"))
     expect(explorer.clusters.locator(".news")).to_have_text(["Rising", "New"])
     explorer.click(explorer.clusters.first)
-    expect(page.locator(".about")).to_contain_text("140 hits· 13 before")
+    expect(page.locator(".about")).to_contain_text("140 hitsin the latest week· 13 before")
     expect(explorer.clusters.first.locator(".trend")).to_have_attribute("title", "Over time: " + ", ".join(["20"] * 7))
     page.locator("#period").select_option("year")
     expect(page.get_by_text("There is nothing earlier to compare with")).to_be_visible()
@@ -40,3 +40,14 @@ def test_what_is_new_comes_first_and_is_marked(explorer, dated):
 
 def test_an_index_with_no_date_has_no_controls_for_time(explorer, index):
     expect(explorer.open(index=index).page.locator("#period")).to_be_hidden()
+
+
+def test_a_log_of_ten_minutes_is_counted_whole_and_compared_by_the_minute(explorer, make_index):
+    lines = [f"Request {n} served" for n in range(599)] + ["Kernel panic"]
+    docs = [{"message": line, "at": f"2024-03-01T10:{n // 60:02}:{n % 60:02}Z"} for n, line in enumerate(lines)]
+    page = explorer.open(index=make_index(docs, {"properties": {"at": {"type": "date"}}})).page
+    explorer.click(page.get_by_title("Group log lines by event"))
+    expect(explorer.clusters.locator(".count")).to_have_text(["599", "1"])
+    explorer.click(page.get_by_role("switch", name="What’s new"))
+    expect(page.locator("#period")).to_have_value("minute")
+    expect(explorer.clusters.first).to_contain_text("Kernel panicNew")

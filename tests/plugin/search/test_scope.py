@@ -210,3 +210,11 @@ def test_records_that_are_counted_only_in_the_sample_say_so(sidecar, make_index)
     found = tree(sidecar, index, {"metric": "qgram", "scope": "all", "sample_size": 300})
     assert any("ids" in each["filter"] for each in found["buckets"])
     assert found["approximate"]
+
+
+def test_a_topics_filter_ranks_its_hits_also_where_it_has_rivals(sidecar, engine, mixed):
+    filters = [bucket["filter"] for bucket in tree(sidecar, mixed, WIDE)["buckets"]]
+    assert any("must_not" in json.dumps(each) for each in filters)
+    for each in filters:
+        hits = search(engine, mixed, query=each, size=500, _source=False)["hits"]["hits"]
+        assert hits[0]["_score"] > hits[-1]["_score"]

@@ -91,7 +91,7 @@ export function askToKeep({ state, source, root }) {
     action: "Keep",
     says: [
       `These ${counted(root.sampled, "hit")} will be clustered once more, so the topics may differ a little.`,
-      "Each new topic will become a folder, with its hits filed in it.",
+      "Each new topic will become a folder, with its hits filed in it, and its subtopics as subfolders.",
       filings.size > 0 && "The profile’s present folders stay as they are.",
       "From then on, a document gets the same folder in every search.",
     ],

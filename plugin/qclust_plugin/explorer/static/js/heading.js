@@ -38,18 +38,21 @@ function clusterHeading(view, label) {
   const again = () => go(inside(state, node.key));
   const canSplit = node !== root && node.count >= FEWEST_TO_SPLIT && !root.mode.isFinal;
   const isFileTop = state.file && node === root;
-  const found = counted(root.clusters.length, root.mode.noun);
+  const alone = root.mode.hasSpellings && root.children.find((child) => child.isOther)?.count;
+  const found =
+    counted(root.clusters.length, root.mode.noun) + (alone ? ` and ${number(alone)} with no duplicate,` : "");
   return {
     title: [node.folder && icon("folder"), label],
     about: [
       h("span.total", {}, counted(node.count, source.noun)),
+      state.period && source.dates && h("span", {}, `in the latest ${state.period}`),
       node === root &&
         !root.problem &&
         h("span", {}, `· ${found}`, root.fields.length > 0 && ` by ${root.fields.join(", ")}`),
       state.news && node.bg_count !== undefined && h("span", {}, `· ${number(node.bg_count)} before`),
       node.terms.slice(0, 6).map((term) => h("mark", { dir: "auto" }, term)),
       node.slots?.length > 0 &&
-        h("ol.slots", { "aria-label": "The commonest values of each slot" }, node.slots.map(slot)),
+        h("div.slots", {}, "The commonest values of each <*>", h("ol", {}, node.slots.map(slot))),
     ],
     actions: [
       canSplit && button("Cluster these again", again, "split"),

@@ -76,11 +76,11 @@ export class IndexSource {
         problem: found.error?.reason,
       };
       const notes = reply.timed_out || reply._shards?.failed || found.timed_out || found._shards ? [INCOMPLETE] : [];
-      if (found.bg_count === 0) notes.push("There is nothing earlier to compare with. Choose a shorter time.");
+      if (found.bg_count === 0) notes.push("There is nothing earlier to compare with: every match is in this time.");
       else if (found.bg_count && !found.buckets.some(badgeOf)) notes.push("Nothing has risen by more than chance.");
       return plant(
         { ...facts, notes, query, request, found },
-        found.buckets.map(node),
+        found.buckets.map(node).sort((one, other) => !one.badge - !other.badge),
         selection(found.other ?? {}),
         modeOf(state),
       );

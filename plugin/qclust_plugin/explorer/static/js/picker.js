@@ -42,7 +42,7 @@ async function listIndices(signal) {
 function openFile(file) {
   opened.set(file.name, { file, reading: {} });
   forget();
-  go({ ...FRESH, file: file.name });
+  go({ ...FRESH, file: file.name, mode: /\.log(\.\d+)?(\.gz)?$/i.test(file.name) ? "logs" : "" });
 }
 
 function drawChoices(problem) {

@@ -2,10 +2,16 @@
 
 import { leaves } from "./documents.js";
 import { button, counted, h } from "./dom.js";
+import { opened } from "./file-source.js";
 import { ask, toast } from "./overlays.js";
 import { go } from "./state.js";
 
 const ANSWERS = { same: "The same", different: "Different", "": "Not sure" };
+
+// Answers are kept only in this tab, so the browser asks before it is reloaded or closed.
+addEventListener("beforeunload", (event) => {
+  if ([...opened.values()].some(({ source }) => source?.decisions.length)) event.preventDefault();
+});
 
 export function reviewButtons(view) {
   const { source, root } = view;

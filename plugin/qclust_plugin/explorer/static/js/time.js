@@ -4,7 +4,7 @@ import { call } from "./api.js";
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
-const PERIODS = { hour: HOUR, day: DAY, week: 7 * DAY, month: 30 * DAY, year: 365 * DAY };
+const PERIODS = { minute: 60_000, hour: HOUR, day: DAY, week: 7 * DAY, month: 30 * DAY, year: 365 * DAY };
 const BARS = 10;
 const MAX_TRENDS = 30;
 
@@ -29,6 +29,10 @@ export function periodOf(state, dates) {
   const range = (bound) => ({ range: { [dates.field]: { [bound]: start, format: "epoch_millis" } } });
   return { start, during: range("gte"), before: range("lt") };
 }
+
+/** For "What's new": the longest period, up to a week, that leaves most of the index to compare it with. */
+export const periodForNews = ({ first, last }) =>
+  ["week", "day", "hour"].find((name) => PERIODS[name] < (last - first) / 2) ?? "minute";
 
 /** Give the first clusters a `trend`: their counts in equal steps of time. */
 export async function addTrends({ state, source, root }, signal) {

@@ -4,6 +4,7 @@ import { forget, get } from "./api.js";
 import { byId, fill, h, icon, number } from "./dom.js";
 import { modeName } from "./modes.js";
 import { go, readState, TOP } from "./state.js";
+import { periodForNews } from "./time.js";
 
 const DEFAULT_SAMPLE = 200;
 const SAMPLE_FOR_ALL = "1000"; // clusters found in a smaller sample fit the other matches poorly
@@ -12,7 +13,7 @@ const MAX_FIELDS = 300;
 
 const toolbar = byId("toolbar");
 const change = (changes) => go({ ...TOP, ...changes });
-let shownQuery;
+let shownQuery, shownDates;
 
 export function startToolbar() {
   byId("search").addEventListener("submit", (event) => {
@@ -21,14 +22,20 @@ export function startToolbar() {
     change({ q: byId("query").value.trim() });
   });
   const onChange = (element, changes) => element.addEventListener("change", ({ target }) => change(changes(target)));
-  onChange(toolbar.querySelector(".segments"), ({ value }) => ({ mode: value, detail: "", clusters: "", news: "" }));
+  onChange(toolbar.querySelector(".segments"), ({ value }) => ({
+    mode: value,
+    detail: "",
+    clusters: "",
+    news: "",
+    scope: value === "logs" ? "all" : "", // a sample would miss a log's rare events
+  }));
   onChange(byId("sample"), ({ value }) => ({ sample: value }));
   onChange(byId("model"), ({ checked }) => ({ model: checked ? "" : "off" }));
   const everyMatch = () => ({ scope: "all", sample: readState().sample || SAMPLE_FOR_ALL });
   onChange(byId("scope"), ({ checked }) => (checked ? everyMatch() : { scope: "", news: "" }));
   onChange(byId("period"), ({ value }) => (value ? { period: value } : { period: "", news: "" }));
   onChange(byId("news"), ({ checked }) =>
-    checked ? { ...everyMatch(), news: "on", period: readState().period || "week" } : { news: "" },
+    checked ? { ...everyMatch(), news: "on", period: readState().period || periodForNews(shownDates) } : { news: "" },
   );
   onChange(byId("digits"), ({ checked }) => ({ digits: checked ? "mask" : "" }));
   onChange(byId("fields"), ({ value, checked }) => {
@@ -91,6 +98,7 @@ export function showOptions(state) {
 
 /** The controls for time show only where the source has dates. */
 export function showDates(dates) {
+  shownDates = dates;
   toolbar.classList.toggle("has-dates", Boolean(dates));
   if (dates) byId("dates").title = `By ${dates.field}, up to ${new Date(dates.last).toLocaleString()}`;
 }
