@@ -11,7 +11,7 @@ from concurrent.futures import Future
 import urllib3
 
 from qclust.errors import InputError
-from qclust.namers.renaming import Topic
+from qclust.namers.briefing import Topic
 
 API_KEY = "QCLUST_LLM_API_KEY"  # not OPENAI_API_KEY, which must not go to whatever server is named
 PROMPT_CHARS = 12_000  # of documents' text, so that a tree of the usual size fits a local model's context

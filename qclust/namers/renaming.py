@@ -2,30 +2,20 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 import regex
 
-from qclust.encoders.embedding import as_one_text
 from qclust.errors import InputError
 from qclust.hierarchy.extraction import Group
+from qclust.namers.briefing import Topic, typical_texts
 from qclust.options import Options
 from qclust.tree import walk
 
-TYPICAL_TEXTS, TEXT_CHARS = 5, 300
 MAX_LABEL_CHARS = 60
 
 # Invisible characters, markup and addresses. The two joiners are part of Persian and Indic spelling.
 _NOT_PLAIN = regex.compile(r"(?![\u200c\u200d])\p{C}|[<>`{}\[\]]|://|www\.")
 _log = logging.getLogger("qclust")
-
-
-class Topic(NamedTuple):
-    """What a namer is told of a cluster."""
-
-    phrases: list[str]  # its present label, and then its supporting terms
-    texts: list[str]  # a few typical ones
-    parent: int | None  # its parent's place in the list
 
 
 Namer = Callable[[list[Topic]], Sequence[str | None]]
@@ -82,12 +72,6 @@ def _clashing(topics: list[Topic], labels: list[str | None]) -> set[int]:
         else:
             taken |= marks
     return clashing
-
-
-def typical_texts(members: Sequence[Sequence[str]]) -> list[str]:
-    """From members' fields, the most typical first. The very first are often near copies, so the choice is spread."""
-    chosen = members[:: max(len(members) // (2 * TYPICAL_TEXTS), 1)][:TYPICAL_TEXTS]
-    return [as_one_text(fields)[:TEXT_CHARS] for fields in chosen]
 
 
 def _topics(groups: Sequence[Group], texts: Sequence[Sequence[str]]) -> list[Topic]:

@@ -5,8 +5,8 @@ import json
 import pytest
 
 import qclust
+from qclust.namers.briefing import Topic
 from qclust.namers.chat import API_KEY, EXAMPLE_ANSWER, PROMPT_CHARS, _names, _prompt
-from qclust.namers.renaming import Topic
 from qclust_index.address import free_ports
 from support.jaguars import CARS, JAGUAR, NAMES
 from support.models import chat_server

@@ -4,7 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from qclust import InputError
-from qclust.namers.renaming import typical_texts
+from qclust.namers.briefing import typical_texts
 from qclust.profiles.folders import as_folders
 from qclust_index.engine import Identity, Json, path
 from qclust_index.fields import covers

@@ -136,7 +136,8 @@ def adopt(remote: Remote, name: str, index: str, within: str | None, **flags: An
 
 def _rename(remote: Remote, name: str, new: list[Json], namer: "qclust.ChatNamer") -> None:
     """The language model is asked from here, since the sidecar never calls one."""
-    from qclust.namers.renaming import Topic, usable_labels
+    from qclust.namers.briefing import Topic
+    from qclust.namers.renaming import usable_labels
 
     places = {each["folder"]: place for place, each in enumerate(new)}
     topics = [Topic(each["phrases"], each["texts"], places.get(each["folder"].rpartition("/")[0])) for each in new]

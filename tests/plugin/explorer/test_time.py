@@ -38,7 +38,10 @@ def test_what_is_new_comes_first_and_is_marked(explorer, dated):
     expect(page.locator(".news")).to_have_count(0)
 
 
-def test_an_index_with_no_date_has_no_controls_for_time(explorer, index):
+@pytest.mark.parametrize("dates", [0, 2])
+def test_an_index_with_few_dates_has_no_controls_for_time(explorer, make_index, dates):
+    docs = [{"text": "A note"}] * 5 + [{"text": "A note", "due": "2024-03-01"}] * dates
+    index = make_index(docs, {"properties": {"due": {"type": "date"}}})
     expect(explorer.open(index=index).page.locator("#period")).to_be_hidden()
 
 

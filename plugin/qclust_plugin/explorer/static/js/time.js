@@ -16,10 +16,11 @@ export async function timeline(path, caps, searchable, signal) {
   const field = (dates.find((each) => /^@timestamp$|creat|opened/i.test(each.path)) ?? dates[0])?.path;
   if (!field) return null;
   // A date in the future is usually a slip, and would leave the latest week empty.
-  const query = { range: { [field]: { lte: "now" } } };
-  const body = { size: 0, query, aggs: { span: { stats: { field } } } };
-  const span = (await call({ path, body }, signal).catch(() => ({}))).aggregations?.span; // dates are only an extra
-  return span?.count ? { field, first: span.min, last: span.max } : null;
+  const past = { filter: { range: { [field]: { lte: "now" } } }, aggs: { span: { stats: { field } } } };
+  const body = { size: 0, track_total_hits: true, aggs: { past } };
+  const { hits, aggregations } = await call({ path, body }, signal).catch(() => ({})); // dates are only an extra
+  const isDated = aggregations?.past.doc_count > hits?.total.value / 2; // else a trend would be of a few hits
+  return isDated ? { field, first: aggregations.past.span.min, last: aggregations.past.span.max } : null;
 }
 
 /** The chosen period, which ends with the latest document, so that it also suits an index that has stopped growing. */
