@@ -56,8 +56,13 @@ def cells(matrix: Rows, row: int) -> range:
     return range(np.uint64(matrix.bounds[row]), np.uint64(matrix.bounds[row + 1]))
 
 
-@compiled
 def taken(matrix: Rows, rows: np.ndarray) -> Rows:
+    """These rows of the matrix. Numba would compile again, in the middle of a search, for another layout of `rows`."""
+    return _taken(matrix, np.ascontiguousarray(rows, np.int64))
+
+
+@compiled
+def _taken(matrix: Rows, rows: np.ndarray) -> Rows:
     bounds = np.zeros(len(rows) + 1, np.int64)
     for place, row in enumerate(rows):
         bounds[place + 1] = bounds[place] + len(cells(matrix, row))

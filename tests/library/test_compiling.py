@@ -20,6 +20,7 @@ with event.install_recorder("numba:compile") as recorder:
         {"clusters": 5, "namer": lambda topics: ["Ice"] * len(topics)},
         {"granularity": 1},
         {"metric": "qgram"},
+        {"metric": "qgram", "threshold": 1},  # one group so large that only some members judge its typical one
     ):
         qclust.cluster(docs, **options)
     qclust.cluster([])
