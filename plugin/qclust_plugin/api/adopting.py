@@ -17,6 +17,7 @@ from qclust_plugin.search.clustering import Clustering, cluster_search
 from qclust_plugin.search.options import AggregationOptions
 from qclust_plugin.search.request.queries import Search
 from qclust_plugin.search.request.virtual import FIELD, names_field
+from qclust_plugin.search.sampling.fields import HIGHLIGHT
 from qclust_plugin.search.session import Session
 
 SAMPLE_SIZE = 2_000  # unless given; a profile learns from at most 3,000 filings, and a later adoption needs room
@@ -44,6 +45,11 @@ def adopted(session: Session, key: Key, asked: Adopt, body: Json) -> Json:
 
     if not found.buckets.top:
         raise InputError(f"There are no topics in these {len(hits):,} documents. Check [index], [query] and [fields].")
+    if not any(each.text for each in entries.values()):
+        names = ", ".join(found.buckets.fields)
+        raise InputError(
+            f"The text of [{names}] is not in [_source], which profiles learn from. Name other [fields]."
+        )
     filings, new = dict[Identity, Entry](), []
     for bucket, folder in as_folders(each for each in found.buckets.top if not each.folder):
         inside = members(bucket.key)
@@ -57,7 +63,12 @@ def adopted(session: Session, key: Key, asked: Adopt, body: Json) -> Json:
 
 def _only(entry: Entry, fields: list[str]) -> Entry:
     """The entry with just the text that was clustered. Other fields would blur the topics, and may not be allowed."""
-    return replace(entry, text={name: text for name, text in entry.text.items() if covers(fields, name)})
+    paths = [field.removeprefix(HIGHLIGHT) for field in fields]
+
+    def was_clustered(name: str) -> bool:  # itself, or as a sub-field such as `title.english`
+        return covers(paths, name) or any(each.startswith(f"{name}.") for each in paths)
+
+    return replace(entry, text={name: text for name, text in entry.text.items() if was_clustered(name)})
 
 
 def _clustered(session: Session, asked: Adopt, options: Json, profile: str | None) -> Clustering:

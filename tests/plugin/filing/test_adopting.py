@@ -171,3 +171,14 @@ def test_a_small_folder_keeps_its_matches_between_a_rename_and_the_next_apply(pr
     assert (
         found["other"]["doc_count"] == search(sidecar, index, query=found["other"]["filter"])["hits"]["total"]["value"]
     )
+
+
+def test_a_sub_field_is_kept_as_its_parent_and_a_field_outside_the_source_is_refused(profile, make_index):
+    text = {"type": "text", "fields": {"english": {"type": "text", "analyzer": "english"}}}
+    index = make_index(DOCS, {"properties": {"text": text, "body": {"type": "alias", "path": "text"}}})
+    status, reason = profile.refusal("adopt", index=index, fields=["body"], **OPTIONS)
+    assert (status, "not in [_source]" in reason, profile.request("GET").status) == (400, True, 404)
+    for field in "text.english", "highlight.text":
+        profile.post("adopt", index=index, fields=[field], **OPTIONS)
+        assert {tuple(doc) for doc in profile.get("/_export")["docs"]} == {("text",)}
+        profile.request("DELETE")
