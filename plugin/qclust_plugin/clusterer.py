@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Self, TypeVar
@@ -18,7 +18,7 @@ from typing import Any, Self, TypeVar
 from qclust_index.errors import HttpError
 from qclust_plugin import metrics
 from qclust_plugin.budget import Budget
-from qclust_plugin.errors import ClusteringError, as_http_error, log
+from qclust_plugin.errors import ClusteringError, as_http_error, bad_request, log
 
 T = TypeVar("T")
 
@@ -29,6 +29,11 @@ NICENESS = 5  # of the processes that do the work, so that the relay gets the pr
 RESTART_SECONDS = 5  # between tries to start a process that fails
 # The processes already share the cores among them, so the numeric libraries in each must not start threads.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+
+
+def check_count(docs: Sized) -> None:
+    if len(docs) > MAX_DOCS:
+        raise bad_request(f"[docs] holds {len(docs)} documents. Send at most {MAX_DOCS}.")
 
 
 class Clusterer:

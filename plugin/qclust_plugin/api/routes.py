@@ -13,7 +13,7 @@ from qclust_index.errors import HttpError
 from qclust_plugin import encoder, metrics
 from qclust_plugin.api import openapi
 from qclust_plugin.api.profiles import profile_routes
-from qclust_plugin.clusterer import MAX_DOCS
+from qclust_plugin.clusterer import check_count
 from qclust_plugin.errors import bad_request
 from qclust_plugin.explorer.routes import explorer_routes
 from qclust_plugin.filing.models import Model
@@ -84,8 +84,7 @@ def _cluster_json(body: bytes, model: Model | None = None) -> bytes:
     docs = options.pop("docs", None) if isinstance(options, dict) else None
     if not isinstance(docs, list):
         raise bad_request('The body needs [docs], a list of strings or objects: {"docs": ["one text", "another"]}.')
-    if len(docs) > MAX_DOCS:
-        raise bad_request(f"[docs] holds {len(docs)} documents. Send at most {MAX_DOCS}.")
+    check_count(docs)
     if model or options.get("profile") is None:
         options.pop("profile", None)
     wanted = options.pop("model", None)

@@ -6,7 +6,7 @@ import msgspec
 
 from qclust import InputError, Options, Tree
 from qclust.documents import as_documents, require_fields
-from qclust_plugin.clusterer import MAX_DOCS
+from qclust_plugin.clusterer import check_count
 from qclust_plugin.explorer.transfers import Count
 from qclust_plugin.http.messages import parse_json
 
@@ -33,8 +33,7 @@ def review(body: bytes) -> bytes:
         asked = msgspec.convert(given, Asked)
     except msgspec.ValidationError as error:
         raise InputError(f"{error}. Send [docs], and any [decisions] as [row, row, true or false].") from None
-    if len(asked.docs) > MAX_DOCS:
-        raise InputError(f"[docs] holds {len(asked.docs)} documents. Send at most {MAX_DOCS}.")
+    check_count(asked.docs)
     if any(max(left, right) >= len(asked.docs) for left, right, _ in asked.decisions):
         raise InputError("[decisions] names a row that [docs] lacks. Count the rows from 0.")
     named = {name: value for name, value in given.items() if name not in Asked.__struct_fields__}

@@ -8,7 +8,7 @@ import msgspec
 
 from qclust import Cluster, InputError, Tree
 from qclust.files import FORMATS, Layout, Table, clustered_rows, read_table, to_csv, to_xlsx, unique_rows
-from qclust_plugin.clusterer import MAX_DOCS
+from qclust_plugin.clusterer import MAX_DOCS, check_count
 from qclust_plugin.explorer.report import html_report
 from qclust_plugin.http.messages import parse_json
 
@@ -81,8 +81,7 @@ def export(body: bytes, form: str) -> bytes:
     except msgspec.ValidationError as error:
         raise InputError(f"{error}. Send [docs] and the [tree] that /_qclust/cluster made of them.") from None
     count = len(given.docs)
-    if count > MAX_DOCS:
-        raise InputError(f"[docs] holds {count} documents. Send at most {MAX_DOCS}.")
+    check_count(given.docs)
     if given.ids is not None and len(given.ids) != count:
         raise InputError(f"[ids] holds {len(given.ids)} ids for {count} documents. Give one for each.")
     _check(given.tree.clusters, given.tree.other, set(range(count)))

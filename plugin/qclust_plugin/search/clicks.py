@@ -22,7 +22,7 @@ FEW_LOST_KEYS = 8  # with more, we first ask which of them match any document
 class Clicks(NamedTuple):
     tree: Clustering  # that showed the keys
     gone: dict[str, str | None]  # the keys that it lacks, each with the key that it is now, if any
-    missing: set[str]  # the keys that stand for the matches in no cluster
+    missing: set[str | None]  # the keys that stand for the matches in no cluster
     by_words: dict[str, Json]  # the queries for the keys that have gone and have no successor
 
     def query(self, keys: list[str]) -> Json:
@@ -52,7 +52,7 @@ class Clicks(NamedTuple):
 def resolve(session: Session, search: Search, tree: Clustering, keys: list[str], missing: set[str | None]) -> Clicks:
     """`missing` has the keys that the search's facets give to the matches in no cluster."""
     absent = [key for key in keys if key not in tree.buckets.members]
-    unclustered = {key for key in absent if key in missing and tree.top_level()[OTHER].filter}
+    unclustered = missing.intersection(absent) if tree.top_level()[OTHER].filter else set()
     gone = {key: tree.successors.get(key) for key in absent if key not in unclustered}
     return Clicks(tree, gone, unclustered, _by_words(session, search, tree, [key for key in gone if not gone[key]]))
 
