@@ -47,9 +47,7 @@ def adopted(session: Session, key: Key, asked: Adopt, body: Json) -> Json:
         raise InputError(f"There are no topics in these {len(hits):,} documents. Check [index], [query] and [fields].")
     if not any(each.text for each in entries.values()):
         names = ", ".join(found.buckets.fields)
-        raise InputError(
-            f"The text of [{names}] is not in [_source], which profiles learn from. Name other [fields]."
-        )
+        raise InputError(f"The text of [{names}] is not in [_source], which profiles learn from. Name other [fields].")
     filings, new = dict[Identity, Entry](), []
     for bucket, folder in as_folders(each for each in found.buckets.top if not each.folder):
         inside = members(bucket.key)
